@@ -1,0 +1,1 @@
+"""Running a class: the learner's folder, the check-up and grading."""

@@ -1,0 +1,1 @@
+"""Maintainers' commands, run from a checkout as `python -m tools.NAME`."""
