@@ -16,6 +16,7 @@ from knnlib.plots.confusion import confusion_matrix
 from knnlib.plots.curves import error_curve, score_curve
 from knnlib.plots.display import show
 from knnlib.plots.gains import gains_chart
+from knnlib.plots.neighbour_explorer import explore_neighbours
 from knnlib.plots.regions import decision_regions
 from knnlib.plots.scatter import points
 from knnlib.plots.style import (
@@ -33,6 +34,7 @@ from knnlib.plots.style import (
     literal,
     use_style,
 )
+from knnlib.plots.threshold_explorer import explore_threshold
 
 __all__ = [
     "BLUE",
@@ -49,6 +51,8 @@ __all__ = [
     "confusion_matrix",
     "decision_regions",
     "error_curve",
+    "explore_neighbours",
+    "explore_threshold",
     "gains_chart",
     "literal",
     "points",

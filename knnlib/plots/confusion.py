@@ -49,20 +49,27 @@ def confusion_matrix(
 
 def draw_counts(ax: Axes, counts: NDArray, names: Sequence[Hashable]) -> None:
     """Draw a square table of counts."""
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    edges = np.arange(len(names) + 1) - 0.5
-    ax.pcolormesh(edges, edges, shares, cmap=SHADES, vmin=0, vmax=1, edgecolors="white", lw=2)
-    size = 13 if len(names) <= 4 else 9
-    for (row, column), count in np.ndenumerate(counts):
-        colour = "white" if shares[row, column] > 0.7 else INK if count else GREY
-        ax.text(column, row, f"{count:,}", ha="center", va="center", color=colour, size=size)
+    write_counts(ax, counts)
     ticks = [literal(name) for name in names]
     ax.set_yticks(range(len(ticks)), ticks)
     if len(ticks) * max(map(len, ticks)) > 32:
         ax.set_xticks(range(len(ticks)), ticks, rotation=40, ha="right", rotation_mode="anchor")
     else:
         ax.set_xticks(range(len(ticks)), ticks)
-    ax.set(xlabel="Predicted", ylabel="Actual", ylim=(edges[-1], edges[0]))
+    ax.set(xlabel="Predicted", ylabel="Actual", ylim=(len(ticks) - 0.5, -0.5))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.grid(False)
+
+
+def write_counts(ax: Axes, counts: NDArray) -> None:
+    """Shade and number the cells, in place of any that are there."""
+    for old in [*ax.collections, *ax.texts]:
+        old.remove()
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    edges = np.arange(len(counts) + 1) - 0.5
+    ax.pcolormesh(edges, edges, shares, cmap=SHADES, vmin=0, vmax=1, edgecolors="white", lw=2)
+    size = 13 if len(counts) <= 4 else 9
+    for (row, column), count in np.ndenumerate(counts):
+        colour = "white" if shares[row, column] > 0.7 else INK if count else GREY
+        ax.text(column, row, f"{count:,}", ha="center", va="center", color=colour, size=size)

@@ -48,16 +48,23 @@ def picture(figure: Figure, alt: str) -> tuple[dict[str, str], dict[str, dict[st
     sharp = Image.open(drawn).convert("RGB")
     small = sharp.reduce(2)
     data = {
-        "text/html": f'<img src="data:image/png;base64,{_encode(sharp)}" width="{small.width}" '
-        f'alt="{escape(alt)}" style="max-width: 100%; height: auto">',
-        "image/png": _encode(small),
+        "text/html": image_tag(_compact(sharp), small.width, alt),
+        "image/png": b64encode(_compact(small)).decode("ascii"),
         "text/plain": f"Figure: {alt}",
     }
     return data, {"image/png": {"alt": alt}}
 
 
-def _encode(image: Image.Image) -> str:
-    """Base64 of a PNG in 256 colours, which is about a third of the size of a full-colour one."""
+def image_tag(png: bytes, width: int, alt: str) -> str:
+    """HTML for a picture that shrinks to fit a narrow page."""
+    return (
+        f'<img src="data:image/png;base64,{b64encode(png).decode("ascii")}" width="{width}" '
+        f'alt="{escape(alt)}" style="max-width: 100%; height: auto">'
+    )
+
+
+def _compact(image: Image.Image) -> bytes:
+    """A PNG in 256 colours, which is about a third of the size of a full-colour one."""
     # This method, unlike the faster ones, keeps white white and rare colours true.
     reduced = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     palette = reduced.getpalette() or []
@@ -66,4 +73,4 @@ def _encode(image: Image.Image) -> str:
     reduced.putpalette(palette)
     file = io.BytesIO()
     reduced.save(file, "png", compress_level=9)
-    return b64encode(file.getvalue()).decode("ascii")
+    return file.getvalue()

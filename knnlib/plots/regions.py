@@ -66,13 +66,13 @@ def frame(places: NDArray) -> NDArray[np.float64]:
 
 def grid(window: NDArray, resolution: int) -> NDArray[np.float64]:
     """Evenly spaced places that fill a window, row by row from the bottom."""
-    across, up = np.meshgrid(*np.linspace(*window, resolution).T)
+    across, up = np.meshgrid(*np.linspace(window[0], window[1], resolution).T)
     return np.column_stack([across.ravel(), up.ravel()])
 
 
 def draw_regions(ax: Axes, window: NDArray, codes: NDArray) -> list[Artist]:
     """Shade a square grid of class numbers, and fit the picture to its window."""
-    across, up = np.linspace(*window, len(codes)).T
+    across, up = np.linspace(window[0], window[1], len(codes)).T
     shades: list[Artist] = []
     for code in np.unique(codes):
         colour = class_look(code)[0]
