@@ -2,7 +2,6 @@
 
 from collections import Counter
 from itertools import combinations
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,8 @@ import pandas as pd
 from knnlib import datasets
 from knnlib.exercises import Challenge, Function, Mistake, Question, Value, right, wrong
 
-Point = tuple[float, float]
 
-
-def distances_to(features: pd.DataFrame, query: Point) -> pd.Series:
+def distances_to(features: pd.DataFrame, query: tuple) -> pd.Series:
     gaps = features - query
     return np.sqrt((gaps**2).sum(axis="columns"))
 
@@ -48,7 +45,7 @@ def _tied(distances: pd.Series, k: int) -> int:
     return (distances == distances.sort_values().iloc[k - 1]).sum()
 
 
-def _three_nearest(query: Point) -> list[list[str]]:
+def _three_nearest(query: tuple) -> list[list[str]]:
     """Return the classes of each set of three points that could fairly be called the nearest."""
     points = datasets.load_fifteen_points()
     distances = distances_to(points.drop(columns="Class Label"), tuple(query)).round(9)
@@ -58,7 +55,7 @@ def _three_nearest(query: Point) -> list[list[str]]:
 
 
 def _judge_tie(query: Any) -> tuple[bool, str]:
-    if np.shape(query) != (2,) or not all(isinstance(n, Real) and np.isfinite(n) for n in query):
+    if np.shape(query) != (2,) or not np.isfinite(query).all():
         return False, "Give the query as two numbers, such as `(3, 4.5)`."
     if tuple(query) == (5, 7):
         return False, "The answer at (5, 7) does depend on the order, but find a new place."
