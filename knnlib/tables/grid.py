@@ -1,0 +1,45 @@
+"""What every format is first read into: cells as they were written."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import pandas as pd
+
+from knnlib.tables.limits import check_size
+
+Row = tuple[int, Sequence[str]]
+
+
+@dataclass
+class Grid:
+    """Trimmed text, indexed by line number. A cell is NaN where its line stopped short."""
+
+    cells: pd.DataFrame
+    unit: str = "line"
+    sep: str | None = None
+    # The cells that a workbook holds as numbers, to which no decimal mark applies.
+    stored: pd.DataFrame | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def cells_of(rows: Iterable[Row]) -> pd.DataFrame:
+    """Gather numbered rows, a batch at a time because Python's strings are large."""
+    rows = iter(rows)
+    batches: list[pd.DataFrame] = []
+    width = 0
+    while batch := dict(islice(rows, 10_000)):
+        width = max(width, *map(len, batch.values()))
+        check_size(rows=10_000 * len(batches) + len(batch), columns=width)
+        batches.append(pd.DataFrame(list(batch.values()), index=list(batch), dtype="str"))
+    return pd.concat(batches).astype("str") if batches else pd.DataFrame()
+
+
+def tidy(text: str) -> str:
+    """Even out differences that nobody can see."""
+    for unseen in "\0\ufeff\u200b":
+        text = text.replace(unseen, "")
+    for space in "\xa0\u2009\u202f":
+        text = text.replace(space, " ")
+    return unicodedata.normalize("NFC", text)

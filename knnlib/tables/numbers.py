@@ -1,0 +1,88 @@
+"""From a column of text to numbers."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from knnlib.tables.spellings import CURRENCY, EITHER_NUMBER, LOOKALIKES, NUMBER
+
+# 1.234 and 1,234 are numbers with either decimal mark.
+TWO_READINGS = r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*"
+SAMPLE = 200
+
+
+def plainly(cells: pd.Series) -> pd.Series:
+    """Replace typographic signs and full-width digits."""
+    if cells.str.isascii().all() or not cells.str.contains(f"[{''.join(LOOKALIKES)}]").any():
+        return cells
+    for fancy, plain in LOOKALIKES.items():
+        cells = cells.str.replace(fancy, plain)
+    return cells
+
+
+def marked(cells: pd.Series) -> pd.Series:
+    """The cells with a point or a comma in them."""
+    has_mark = cells.str.contains(".", regex=False)
+    return cells if has_mark.all() else cells[has_mark | cells.str.contains(",", regex=False)]
+
+
+def decimal_mark(cells: pd.Series) -> str | None:
+    """The decimal mark that a column of numbers proves, if it proves one."""
+    for part in (cells.iloc[:SAMPLE], cells):
+        part = marked(part)
+        if part.empty:
+            continue
+        telling = part[~part.str.fullmatch(TWO_READINGS)]
+        points, commas = (telling.str.fullmatch(NUMBER[mark]).sum() for mark in ".,")
+        if points or commas:
+            return "." if points >= commas else ","
+    return None
+
+
+def number_share(cells: pd.Series) -> float:
+    return float(cells.str.fullmatch(EITHER_NUMBER).mean())
+
+
+def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
+    """Floats, with NaN for each cell that is no number. 12% is 0.12, as in a spreadsheet."""
+    bare = cells if decimal == "." else cells.str.replace(".", "!").str.replace(",", ".")
+    try:
+        _cast(bare.iloc[:SAMPLE])  # Arrow is slow to fail on a whole column
+        numbers = _cast(bare)
+    except pa.ArrowInvalid:
+        numbers = _spelled_out(cells[cells.str.fullmatch(NUMBER[decimal])], decimal)
+    return numbers.where(np.isfinite(numbers)).reindex(cells.index)
+
+
+def _cast(cells: pd.Series) -> pd.Series:
+    floats = pa.array(cells).cast(pa.float64())
+    return pd.Series(floats.to_numpy(zero_copy_only=False), index=cells.index)
+
+
+def _spelled_out(cells: pd.Series, decimal: str) -> pd.Series:
+    negative = cells.str.contains(r"(?:^|[^eE])-|\(")
+    digits = cells.str.replace(rf"{CURRENCY}|[ '()%]|-$", "", regex=True)
+    digits = digits.str.replace("," if decimal == "." else ".", "").str.replace(",", ".")
+    # Moving the exponent keeps 0.7% equal to 0.007, which dividing would not.
+    percent, exponent = cells.str.contains("%", regex=False), digits.str.contains("[eE]")
+    numbers = _cast(digits.mask(percent & ~exponent, digits + "e-2")).abs()
+    numbers = numbers.mask(percent & exponent, numbers / 100)
+    return numbers.mask(negative, -numbers)
+
+
+def first_in_another_unit(cells: pd.Series) -> int | None:
+    """The first line that mixes currencies, or percentages with plain numbers."""
+    if not cells.str.contains(f"{CURRENCY}|%").any():
+        return None
+    cells = cells[cells.str.contains("[1-9]")]  # zero is zero in any unit
+    percent = cells.str.contains("%", regex=False)
+    priced = cells[cells.str.contains(CURRENCY)]
+    if percent.any():
+        odd = percent != (percent.mean() > 0.5)
+    elif len(priced):
+        odd = ~priced.str.contains(re.findall(CURRENCY, priced.iloc[0])[0], regex=False)
+    else:
+        return None
+    return odd.idxmax() if odd.any() else None

@@ -1,0 +1,62 @@
+"""Parquet files, whose numbers and dates need no guessing."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from knnlib.tables.grid import Grid, tidy
+from knnlib.tables.limits import check_size
+from knnlib.tables.messages import shown
+from knnlib.tables.names import unique_names
+
+
+def read_parquet(data: bytes) -> Grid:
+    try:
+        table = _unpack(data)
+        names = unique_names(map(tidy, table.column_names))
+        cells = pd.DataFrame(dict(zip(names, map(_column, table.columns), strict=True)))
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"the Parquet file cannot be read ({shown(error)})") from None
+    if cells.empty:
+        raise ValueError("it is empty")
+    return Grid(cells.set_axis(pd.RangeIndex(1, len(cells) + 1)), "row")
+
+
+def _unpack(data: bytes) -> pa.Table:
+    about = pq.read_metadata(pa.BufferReader(data))
+    size = sum(about.row_group(number).total_byte_size for number in range(about.num_row_groups))
+    check_size(size=size, rows=about.num_rows, columns=about.num_columns)
+    for field in about.schema.to_arrow_schema():
+        if pa.types.is_nested(field.type):
+            raise ValueError(
+                f"column {shown(field.name)} holds lists or records, not single values"
+            )
+    # A long text that is stored once may fill every row, so measure it before it is copied.
+    file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=range(about.num_columns))
+    table = file.read()
+    for chunk in (chunk for column in table.columns for chunk in column.chunks):
+        if pa.types.is_dictionary(chunk.type):
+            size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+    check_size(size=size)
+    return table.drop_columns([name for name in table.column_names if "__index_level_" in name])
+
+
+def _column(column: pa.ChunkedArray) -> pd.Series:
+    kind = column.type
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        return column.cast(pa.timestamp("us"), safe=False).to_pandas()
+    if pa.types.is_integer(kind) or pa.types.is_float64(kind):
+        numbers = column.cast(pa.float64(), safe=False).to_pandas()
+        if not (numbers.abs() >= 2**53).any():
+            return numbers
+    texts = column.cast(pa.large_string())
+    if pa.types.is_decimal(kind) or pa.types.is_floating(kind):
+        # By way of text, so that 0.1 in 32 bits is still 0.1.
+        numbers = texts.cast(pa.float64()).to_pandas()
+        if not (numbers.abs() == float("inf")).any():
+            return numbers
+    cells = texts.to_pandas().fillna("")
+    if not cells.str.isascii().all():
+        cells = cells.map(tidy)
+    return cells.str.strip()

@@ -1,0 +1,123 @@
+"""`read_table`: one way in for every format."""
+
+import csv
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from knnlib.tables import limits
+from knnlib.tables.columns import Converter
+from knnlib.tables.dates import ORDERS
+from knnlib.tables.delimited import read_delimited
+from knnlib.tables.grid import Grid
+from knnlib.tables.layout import cut_out, without_sums
+from knnlib.tables.messages import shown
+from knnlib.tables.names import find_column
+from knnlib.tables.parquet import read_parquet
+from knnlib.tables.schema import Kind, Schema, known_names
+from knnlib.tables.workbook import read_workbook
+
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ARCHIVES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd")
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: int | None = None,
+    sheet: str | int | None = None,
+    dates: str | None = None,
+    missing: str | Iterable[str] | None = None,
+    text: str | int | Iterable[str | int] | None = None,
+    like: Schema | None = None,
+) -> pd.DataFrame:
+    """Read a CSV, TSV, whitespace, Excel or Parquet file, however it was saved.
+
+    Each column comes back as int64, float64, datetime64[us] or str. `table.attrs["notes"]`
+    lists, in sentences, what was left out or taken as missing. Where a file can be read in two
+    ways, a ValueError names the place and the option that settles it.
+
+    Parameters
+    ----------
+    sep : the character between cells, or "tab" or "space".
+    decimal : "." or ",".
+    encoding : such as "utf-8" or "cp1252".
+    header : the line that names the columns, counted from 1, or 0 if none does.
+    sheet : a sheet's name, or its number from 1.
+    dates : "dmy", "mdy" or "ymd", the order in a date such as 01/02/03.
+    missing : further words that mean "no value".
+    text : columns to keep as text, by name or number.
+    like : the `schema_of` an earlier table, whose column names and kinds this file shares.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "prices.csv")
+    ...     _ = path.write_text("Spring prices\\n\\ncode;price\\n007;1.250,50\\n012;?\\n", "utf-8")
+    ...     read_table(path)
+      code   price
+    0  007  1250.5
+    1  012     NaN
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'the decimal mark must be "." or ",", not {shown(decimal)}')
+    if dates is not None and dates not in ORDERS:
+        raise ValueError(f"the order of dates must be dmy, mdy or ymd, not {shown(dates)}")
+    if header is not None and not (isinstance(header, int) and header >= 0):
+        raise ValueError(f"the header must be a line number, or 0 for none, not {shown(header)}")
+    path = Path(path).expanduser()
+    try:
+        grid = _read_cells(path, sep, encoding, header, sheet, like)
+        kinds: dict[str, Kind] = {}
+        if like:
+            kinds = {name: like["kinds"].get(name, "unused") for name in grid.cells}
+        kinds |= {find_column(grid.cells, column): "text" for column in _several(text)}
+        words = [str(word) for word in _several(missing)] + (like["missing"] if like else [])
+        table = Converter(grid, kinds, decimal, dates, words, like).table()
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"{path.name}: {error}") from None
+    table = without_sums(table, grid.unit).reset_index(drop=True)
+    return table.astype({name: "int64" for name, column in table.items() if _is_whole(column)})
+
+
+def _read_cells(
+    path: Path,
+    sep: str | None,
+    encoding: str | None,
+    header: int | None,
+    sheet: str | int | None,
+    like: Schema | None,
+) -> Grid:
+    """The format is told from the first bytes, because file names often lie."""
+    with path.open("rb") as file:
+        limits.check_size(size=path.stat().st_size)
+        data = file.read(limits.MAX_BYTES + 1)  # a pipe has no size to check beforehand
+    limits.check_size(size=len(data))
+    if not data:
+        raise ValueError("it is empty")
+    if data.startswith(ARCHIVES):
+        raise ValueError("it is compressed; unpack it first")
+    if data.startswith(WORKBOOKS):
+        return cut_out(read_workbook(data, sheet), header, like)
+    if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+        grid = read_parquet(data)
+        if like:
+            grid.cells.columns = known_names(list(grid.cells), like, has_header=True)
+        return grid
+    return cut_out(read_delimited(data, sep, encoding), header, like)
+
+
+def _several(given: str | int | Iterable[str | int] | None) -> list[str | int]:
+    return [given] if isinstance(given, str | int) else list(given or [])
+
+
+def _is_whole(column: pd.Series) -> bool:
+    values = column.to_numpy() if column.dtype == "float64" else None
+    return values is not None and bool(((values == np.rint(values)) & (abs(values) < 2**53)).all())

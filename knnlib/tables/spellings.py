@@ -1,0 +1,61 @@
+"""How people write numbers, dates and "no value". The patterns suit both `re` and Arrow."""
+
+import re
+
+# In a column of text these mean "no value". "None" and "-" may be categories, so they are not here.
+MISSING = frozenset(
+    {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "\\N"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
+    | {"#NV", "#WERT!", "#VALEUR!", "#N/D", "#ERROR!"}
+)
+# Among numbers or dates, so do these.
+NO_VALUE = MISSING | frozenset(
+    {"-", "--", "–", "—", ".", "..", "...", "None", "none", "NONE", "Null", "nil", "NAN", "-nan"}
+    | {"na", "N/a", "n.a.", "N.A.", "missing", "Missing", "MISSING"}
+)
+
+COMMENT = re.compile(r"#( |$)|```")
+CURRENCY = r"(?:(?:US|R|C|A|NZ|HK)?\$|[€£¥￥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|zł|Kč)"
+# Typographic and full-width forms, each with its plain one.
+LOOKALIKES = dict(zip("−–’０１２３４５６７８９．，％－", "--'0123456789.,%-", strict=True))  # noqa: RUF001
+
+
+def _number(decimal: str, thousands: str) -> str:
+    grouped = "|".join(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+" for mark in (thousands, " ", "'"))
+    lakhs = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
+    whole = rf"(?:\d+|{grouped}|{lakhs})"
+    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d{{1,3}})?"
+    unit = rf"(?: ?(?:{CURRENCY}|%))?"
+    amount = rf"(?:{CURRENCY} *)?{digits}{unit}"
+    return rf"(?:[+-]?{amount}|{amount}-|\({amount}\)|{CURRENCY} *(?:-{digits}|\({digits}\)))"
+
+
+NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
+EITHER_NUMBER = f"(?:{NUMBER['.']}|{NUMBER[',']})"
+
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"(?:\d{4}|\d\d)"
+_DATE = "|".join(
+    [rf"\d{{4}}[{mark}]\d\d?[{mark}]\d\d?" for mark in "-/."]
+    + [rf"\d\d?[{mark}]\d\d?[{mark}]{_YEAR}" for mark in "-/"]
+    + [r"\d\d?\. ?\d\d?\. ?\d{4}", r"\d\d\.\d\d\.\d\d"]  # but 1.2.10 is a version
+    + [rf"{_DAY}\.?[ /-]?{_MONTH},?[ /-]?{_YEAR}", rf"{_MONTH}[ /-]{_DAY},?[ /-]{_YEAR}"]
+)
+_WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
+_ZONE = r"Z|UTC|GMT|[+-]\d\d(?::?\d\d)?"
+DATE = rf"{_WEEKDAY}(?P<date>{_DATE})(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<zone>{_ZONE})?)?"
+
+_VALUE = re.compile(f"{EITHER_NUMBER}|{DATE}")
+_PLAIN = str.maketrans(LOOKALIKES)
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell is written like a number or a date."""
+    return _VALUE.fullmatch(cell.translate(_PLAIN)) is not None
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell holds something, but no number or date."""
+    return cell not in NO_VALUE and not is_value(cell)

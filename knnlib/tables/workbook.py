@@ -1,0 +1,142 @@
+"""Excel workbooks: from the right sheet to a grid of cells."""
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from knnlib.tables.grid import Grid, tidy
+from knnlib.tables.limits import check_size
+from knnlib.tables.messages import flag, listed, shown
+from knnlib.tables.names import find_name, folded
+
+NOTES_NAME = re.compile(r"(?i)descri|read ?me|about|notes?$|info|dictionary|codebook|legend|meta")
+
+
+def read_workbook(data: bytes, sheet: str | int | None) -> Grid:
+    try:
+        if data.startswith(b"PK"):
+            _check_unpacked_size(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            if sheet is None:
+                chosen = _data_sheet(book)
+            else:
+                chosen = _load(book, find_name(book.sheet_names, sheet, "sheet"))
+            grid = _grid(chosen)
+            if len(book.sheet_names) > 1:
+                grid.notes.append(f"Read the sheet {shown(chosen.name)}.")
+            return grid
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ValueError(
+            f"the workbook is damaged or has a password ({shown(error)}); save it again"
+        ) from None
+
+
+def _check_unpacked_size(data: bytes) -> None:
+    """A small workbook can ask for any amount of memory, and calamine aborts when it runs out."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        if "xl/workbook.xml" not in names:
+            raise ValueError("it is a zip archive but no xlsx workbook; unpack it, or save as xlsx")
+        size = sum(part.file_size for part in archive.infolist())
+        check_size(size=size)
+        shared = b"".join(archive.read(name) for name in names if "sharedstrings" in name.lower())
+        lengths = [len(text) for text in re.split(rb"<(?:\w+:)?si\b", shared)[1:]]
+        for name in names:
+            if "worksheets/" not in name or not name.endswith(".xml"):
+                continue
+            xml = archive.read(name)
+            # Cells that are only formatted end in "/>", and take no room.
+            letters = set(re.findall(rb'c r="([A-Z]+)\d+"[^>/]*>', xml))
+            if last := re.search(rb'(?s).*c r="[A-Z]+(\d+)"[^>/]*>', xml) if letters else None:
+                check_size(rows=int(last[1]), columns=max(map(_column_number, letters)))
+            if max(lengths, default=0) > 100:
+                uses = Counter(map(int, re.findall(rb't="s"[^>]*><(?:\w+:)?v>(\d+)', xml)))
+                size += sum(length * uses[number] for number, length in enumerate(lengths))
+                check_size(size=size)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _data_sheet(book: CalamineWorkbook) -> CalamineSheet:
+    """The one visible sheet that is neither empty nor a description."""
+    sheets = [
+        _load(book, sheet.name)
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    sheets = [sheet for sheet in sheets if sheet.height]
+    if not sheets:
+        raise ValueError("it is empty")
+    tables = [
+        sheet
+        for sheet in sheets
+        if not any(_describes(sheet, other) for other in sheets if other is not sheet)
+    ]
+    if len(tables) != 1:
+        names = [sheet.name for sheet in tables or sheets]
+        raise ValueError(
+            f"the sheets {listed(names)} could each be the table; "
+            f"choose one, as in {flag('sheet', names[0])}"
+        )
+    return tables[0]
+
+
+def _describes(sheet: CalamineSheet, other: CalamineSheet) -> bool:
+    """Whether a sheet is a few lines of notes, or a list of the other's columns."""
+    if sheet.height > 500 or other.height < 2 or other.width < 2:
+        return False
+    rows = sheet.to_python()
+    names = {folded(cell) for cell in max(other.to_python(nrows=10), key=_count_texts)} - {""}
+    listing = max(len(names & set(map(folded, column))) for column in zip(*rows, strict=True))
+    if listing >= max(2, len(names) / 2):
+        return True
+    named_so = NOTES_NAME.search(sheet.name) and not NOTES_NAME.search(other.name)
+    prose = not any(isinstance(cell, int | float) for row in rows for cell in row[1:])
+    smaller = sheet.height * sheet.width < other.height * other.width
+    return sheet.height == 1 or (
+        sheet.width <= 3 and bool(named_so or (prose and smaller and sheet.height <= 30))
+    )
+
+
+def _count_texts(row: list) -> int:
+    return sum(isinstance(cell, str) and cell != "" for cell in row)
+
+
+def _grid(sheet: CalamineSheet) -> Grid:
+    check_size(rows=sheet.height, columns=sheet.width)
+    columns = list(zip(*sheet.to_python(), strict=True))
+    first = sheet.start[0] + 1 if sheet.start else 1
+    index = pd.RangeIndex(first, first + sheet.height)
+    cells = {number: list(map(_text, column)) for number, column in enumerate(columns)}
+    stored = {
+        number: [cell if type(cell) is float else np.nan for cell in column]
+        for number, column in enumerate(columns)
+    }
+    return Grid(pd.DataFrame(cells, index, dtype="str"), "row", stored=pd.DataFrame(stored, index))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime.date):
+        return str(cell).removesuffix(" 00:00:00")
+    return tidy(str(cell)).strip()
