@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike, NDArray
@@ -33,14 +32,14 @@ def confusion_matrix(
     ['1', '1', '0', '1']
     """
     truth, answers = inputs.paired(actual, predicted, "predictions")
-    classes = pd.Index(inputs.classes_of(np.concatenate([truth, answers], dtype=object)))
+    classes = inputs.classes_of(np.concatenate([truth, answers], dtype=object))
     if len(classes) > MOST_CLASSES:
         raise ValueError(
             f"There are {len(classes)} different labels and predictions, and a confusion matrix "
             f"can show {MOST_CLASSES} at most. Are they probabilities or amounts, not classes?"
         )
     counts = np.zeros((len(classes), len(classes)), int)
-    np.add.at(counts, (classes.get_indexer(truth), classes.get_indexer(answers)), 1)
+    np.add.at(counts, tuple(inputs.class_numbers(part, classes) for part in (truth, answers)), 1)
     side = min(2.6 + 0.3 * len(classes), 10)
     ax = canvas(ax, title, (side + 1.4, side))
     draw_counts(ax, counts, [(names or {}).get(name, name) for name in classes])

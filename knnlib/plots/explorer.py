@@ -82,5 +82,5 @@ def slider(name: str, value: float, low: float, high: float, step: float) -> wid
         step=step,
         description=name,
         tooltip=name,
-        readout_format=".10~r",
+        readout_format=f".{max(0, -int(np.floor(np.log10(step))))}f",
     )

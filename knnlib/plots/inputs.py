@@ -42,7 +42,14 @@ def place(query: ArrayLike, x: Hashable, y: Hashable) -> NDArray[np.float64]:
 
 def classes_of(labels: ArrayLike) -> list[Hashable]:
     """The distinct labels, in the order that gives each its colour."""
-    return pd.Categorical(np.asarray(labels)).categories.tolist()
+    distinct = list(dict.fromkeys(np.asarray(labels).tolist()))
+    return pd.Categorical(distinct).categories.tolist()
+
+
+def class_numbers(labels: ArrayLike, classes: list[Hashable]) -> NDArray[np.intp]:
+    """Each label's position in ``classes``, or -1. As in Python, True is the same label as 1."""
+    numbers = {name: number for number, name in enumerate(classes)}
+    return np.array([numbers.get(label, -1) for label in np.asarray(labels).tolist()])
 
 
 def paired(actual: ArrayLike, other: ArrayLike, called: str) -> tuple[NDArray, NDArray]:

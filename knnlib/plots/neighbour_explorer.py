@@ -1,6 +1,6 @@
 """An explorer for one vote: move the query, change the rules, and watch who decides."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 import ipywidgets as widgets
@@ -20,7 +20,7 @@ from knnlib.plots.style import INK, class_look, literal
 LARGEST_K = 30
 MOST_NAMES = 30
 RESOLUTION = 110
-SPREADS = {"none": lambda column: 1, "standardise": np.std, "min-max": np.ptp}
+SPREADS: dict[str, Callable] = {"none": lambda _: 1, "standardise": np.std, "min-max": np.ptp}
 CHOICES = {
     "metric": tuple(scatter.NORMS),
     "weights": ("uniform", "distance"),
@@ -65,10 +65,12 @@ def explore_neighbours(
         raise ValueError(f"k must be a whole number from 1 to the {rows} usable rows, not {k!r}.")
 
     controls = {}
-    for control, name, start, (low, high) in zip(
+    for control, column, start, (low, high) in zip(
         ("x", "y"), (x, y), scene.start, scene.extent.T, strict=True
     ):
-        controls[control] = slider(str(name), start, low, high, round_step(high - low or 1, 60))
+        controls[control] = slider(
+            literal(column), start, low, high, round_step(high - low or 1, 60)
+        )
     controls["k"] = widgets.IntSlider(k, min=1, max=min(max(k, LARGEST_K), rows), description="k")
     for name, value in chosen.items():
         controls[name] = widgets.Dropdown(options=CHOICES[name], value=value, description=name)
@@ -93,7 +95,7 @@ class _Scene:
         if not usable.any():
             raise ValueError(f"No row has all of {x!r}, {y!r} and {label!r}.")
         self.places, self.labels = places[usable], table[label][usable]
-        self.codes = pd.Index(self.classes).get_indexer(np.asarray(self.labels))
+        self.codes = inputs.class_numbers(self.labels, self.classes)
         self.left_out = int((~usable).sum())
         self.start = np.median(self.places, axis=0) if query is None else inputs.place(query, x, y)
         self.extent = np.array([self.places.min(axis=0), self.places.max(axis=0)])
@@ -104,7 +106,7 @@ class _Scene:
         self.map.set(xlabel=literal(x), ylabel=literal(y))
         key = scatter.draw_classes(self.map, self.places, self.labels, self.classes)
         if len(self.places) <= MOST_NAMES:
-            scatter.draw_names(self.map, self.places, self.labels.index, None)
+            scatter.draw_names(self.map, self.places, self.labels.index, self.start)
         self._draw_ballot(key)
         lines = [Line2D([], [], color=INK, lw=1.2, ls=dashes) for dashes in ("-", "--")]
         panels["k"].legend(lines, ["a whole vote", "a tied share"], loc="upper left", frameon=False)

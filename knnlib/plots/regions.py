@@ -45,7 +45,7 @@ def decision_regions(
         places = np.vstack([places, inputs.place(marks["query"], x, y)])
     window = frame(places)
     answers = np.asarray(model.predict(_as_fitted(model, grid(window, resolution), x, y)))
-    codes = pd.Index(classes).get_indexer(answers)
+    codes = inputs.class_numbers(answers, classes)
     if (codes < 0).any():
         raise ValueError(
             f"The model predicts {answers[codes < 0].tolist()[0]!r}, which is not in column "

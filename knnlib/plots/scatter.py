@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike, NDArray
 
 from knnlib.plots import inputs
@@ -113,7 +114,7 @@ def draw_classes(
     if labels is None:
         ax.scatter(*places.T, color=class_look(0)[0], **look)  # type: ignore[arg-type]
         return []
-    codes = pd.Index(classes).get_indexer(np.asarray(labels))
+    codes = inputs.class_numbers(labels, classes)
     groups = [(codes == at, name, *class_look(at)) for at, name in enumerate(classes)]
     if (codes < 0).any():
         groups.append((codes < 0, "(no label)", GREY, "."))
@@ -138,6 +139,7 @@ def draw_names(ax: Axes, places: NDArray, names: Iterable[Hashable], query: NDAr
 def draw_query(ax: Axes, centre: NDArray, colour: str, called: str) -> Artist:
     """Mark the query with a star."""
     (star,) = ax.plot(*centre, "*", ms=17, mfc=colour, mec=INK, mew=1.2, zorder=6, label=called)
+    star.set_path_effects([withStroke(linewidth=4, foreground="white")])
     return star
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from knnlib.plots.confusion import draw_counts, write_counts
 from knnlib.plots.explorer import Explorer, round_step, slider
@@ -78,7 +78,7 @@ class _Scene:
         (self.yours,) = self.chart.plot([], [], "D", ms=7, color=ORANGE, label="yours")
         self.chart.legend(loc="lower center", ncols=2, frameon=False)
 
-    def calls(self, thresholds: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    def calls(self, thresholds: float | NDArray) -> tuple[NDArray, NDArray]:
         """How many are called at each threshold, and how many of them accept."""
         last = np.searchsorted(-self.levels, -np.round(thresholds, 10), side="right") - 1
         return self.tried[last], self.found[last]
