@@ -1,0 +1,1 @@
+"""Estimators, all on the one search layer and its tie rule."""

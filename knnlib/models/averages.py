@@ -1,0 +1,98 @@
+"""Weighted means and medians of the neighbours' targets, however many rows are identical."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from knnlib.models.vote import row_weights
+from knnlib.search import TOLERANCE, Ballots, Groups
+from knnlib.search.rowwise import pick, total
+
+
+class Targets:
+    """The training targets, summarised for each group of identical rows.
+
+    In every method, ``own_rows`` is as in a ``Neighbourhood``: rows to leave out of their groups.
+    """
+
+    def __init__(self, values: np.ndarray, groups: Groups) -> None:
+        self.values, self.groups = values, groups
+
+    @cached_property
+    def _sums(self) -> np.ndarray:
+        order = self.values.argsort()  # So that row order cannot change the rounding.
+        return np.bincount(self.groups.point_of[order], self.values[order])
+
+    @cached_property
+    def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct targets, and the rows as sorted keys: point first, then target's rank."""
+        distinct, ranks = np.unique(self.values, return_inverse=True)
+        return distinct, np.sort(self.groups.point_of * len(distinct) + ranks)
+
+    def mean_terms(
+        self, ballots: Ballots, weighting: str, own_rows: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return what each ballot adds to the top and to the bottom of the weighted mean."""
+        weights = row_weights(ballots, weighting)
+        weights = np.ones(ballots.rows.shape) if weights is None else weights
+        if ballots.counts is None:
+            return weights * self.values.take(ballots.rows), weights
+        points = self.groups.point_of.take(ballots.rows)
+        sums = self._sums.take(points)
+        if own_rows is not None:
+            sums -= (points == self.groups.point_of[own_rows, None]) * self.values[own_rows, None]
+        return weights * sums, weights * ballots.counts
+
+    def mean(self, ballots: Ballots, weighting: str, own_rows: np.ndarray | None) -> np.ndarray:
+        sums, weights = self.mean_terms(ballots, weighting, own_rows)
+        return total(sums) / total(weights)
+
+    def median(self, ballots: Ballots, weighting: str, own_rows: np.ndarray | None) -> np.ndarray:
+        weights = row_weights(ballots, weighting)
+        weights = np.ones(ballots.rows.shape) if weights is None else weights
+        if ballots.counts is None:
+            values = self.values.take(ballots.rows)
+            order = values.argsort(axis=1)
+            values, running = pick(values, order), pick(weights, order).cumsum(axis=1)
+            half = running[:, -1:] / 2
+            lower, upper = (
+                pick(values, (running > half * side).argmax(axis=1)[:, None])[:, 0]
+                for side in (1 - TOLERANCE, 1 + TOLERANCE)
+            )
+        else:
+            half = (weights * ballots.counts).sum(axis=1) / 2
+            weight_up_to = self._weigher(ballots, weights, own_rows)
+            lower, upper = (
+                self._bisect(weight_up_to, half * side) for side in (1 - TOLERANCE, 1 + TOLERANCE)
+            )
+        return (lower + upper) / 2
+
+    def _weigher(
+        self, ballots: Ballots, weights: np.ndarray, own_rows: np.ndarray | None
+    ) -> Callable[[np.ndarray], np.ndarray]:
+        """Return a function that weighs the voters up to a rank, without listing their rows."""
+        distinct, keys = self._ranked
+        points = self.groups.point_of[ballots.rows]
+
+        def weight_up_to(ranks: np.ndarray) -> np.ndarray:
+            ends = np.searchsorted(keys, points * len(distinct) + ranks[:, None], side="right")
+            counts = ends - self.groups.starts[points]
+            if own_rows is not None:
+                counted = self.values[own_rows] <= distinct[ranks]
+                counts -= (points == self.groups.point_of[own_rows, None]) & counted[:, None]
+            return (weights * counts).sum(axis=1)
+
+        return weight_up_to
+
+    def _bisect(
+        self, weight_up_to: Callable[[np.ndarray], np.ndarray], goal: np.ndarray
+    ) -> np.ndarray:
+        """Return the smallest target up to which the weight passes the goal."""
+        distinct = self._ranked[0]
+        low, high = np.zeros(len(goal), np.intp), np.full(len(goal), len(distinct) - 1)
+        while (low < high).any():
+            middle = (low + high) // 2
+            passed = weight_up_to(middle) > goal
+            low, high = np.where(passed, low, middle + 1), np.where(passed, middle, high)
+        return distinct[high]

@@ -1,0 +1,95 @@
+"""Identical rows, found once so that a search treats them as one point."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+
+
+class Groups:
+    """Which rows are identical. Points are numbered in the order of their first rows.
+
+    Attributes
+    ----------
+    point_of : the point of each row.
+    sizes : how many rows each point stands for.
+    """
+
+    def __init__(self, point_of: np.ndarray, n_points: int) -> None:
+        self.point_of = point_of
+        self.n_points = n_points
+        self.all_distinct = n_points == len(point_of)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.point_of)
+
+    @cached_property
+    def members(self) -> np.ndarray:
+        """The rows of point 0 in training order, then those of point 1, and so on."""
+        n_rows = len(self.point_of)
+        return np.sort(self.point_of * n_rows + np.arange(n_rows)) % n_rows
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Where each point's rows begin in ``members``."""
+        return self.sizes.cumsum() - self.sizes
+
+    @cached_property
+    def first_rows(self) -> np.ndarray:
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.point_of), prepend=-1))
+
+
+@lru_cache(maxsize=16)
+def _irregular_weights(count: int) -> np.ndarray:
+    return np.random.default_rng(0).uniform(0.5, 1, count) / count
+
+
+def _fingerprints(rows: np.ndarray, kinds: np.ndarray | None) -> np.ndarray:
+    # Unlike BLAS, einsum rounds a row the same way wherever it stands in the table.
+    weights = _irregular_weights(rows.shape[1] + 1)
+    prints = np.einsum("ij,j->i", rows, weights[1:])
+    gaps = np.isnan(prints)
+    if gaps.any():
+        prints[gaps] = np.einsum("ij,j->i", np.nan_to_num(rows[gaps], nan=np.pi), weights[1:])
+    return prints if kinds is None else prints + kinds * weights[0]
+
+
+def group_rows(rows: np.ndarray, kinds: np.ndarray | None = None) -> Groups:
+    """Group the identical rows of a float matrix. Rows of different ``kinds`` stay apart.
+
+    >>> group_rows(np.array([[1.0, 2.0], [3.0, 4.0], [1.0, 2.0]])).point_of.tolist()
+    [0, 1, 0]
+    """
+    prints = _fingerprints(rows, kinds)
+    ascending = np.sort(prints)
+    if not (ascending[1:] == ascending[:-1]).any():
+        return Groups(np.arange(len(rows)), len(rows))
+
+    point_of, distinct = pd.factorize(prints)
+    groups = Groups(point_of, len(distinct))
+    leaders = groups.first_rows[point_of]
+    followers = np.flatnonzero(leaders != np.arange(len(rows)))
+
+    def contents(which: np.ndarray) -> np.ndarray:
+        cells = rows.take(which, axis=0)
+        cells = cells if kinds is None else np.column_stack([cells, kinds[which]])
+        return (cells + 0.0).view(np.int64)  # As bits, so that NaN equals NaN and -0 equals 0.
+
+    differences = contents(followers) != contents(leaders[followers])
+    if not differences.any():
+        return groups
+    # Different rows can share a fingerprint, as when one column dwarfs the others.
+    strays = followers[differences.any(axis=1)]
+    point_of[strays] = len(distinct) + np.unique(contents(strays), axis=0, return_inverse=True)[1]
+    point_of, distinct = pd.factorize(point_of)
+    return Groups(point_of, len(distinct))
+
+
+def content_order(rows: np.ndarray, kinds: np.ndarray | None = None) -> np.ndarray:
+    """Return an order for the rows that depends only on what they hold. Seeded steps start here.
+
+    >>> content_order(np.array([[2.0, 0.0], [1.0, 9.0], [1.0, 3.0]])).tolist()
+    [2, 1, 0]
+    """
+    return np.lexsort([*([] if kinds is None else [kinds]), *rows.T[::-1]])

@@ -1,0 +1,147 @@
+"""Ways to find candidate neighbours that need no compiling, and what every finder promises."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from knnlib.search.metrics import Formula, Metric
+from knnlib.search.neighbourhood import TOLERANCE
+from knnlib.search.rounding import Frame, product_floor
+from knnlib.search.rowwise import pick, smallest
+
+# How many numbers a block of work may hold: it bounds memory, and keeps a block in the cache.
+BLOCK_CELLS = 2**17
+
+
+class Candidates(NamedTuple):
+    """Points near each query, nearest first, with exact distances as the metric reports them.
+
+    ``points`` and ``distances`` are (queries, candidates), padded with point 0 at infinity. No
+    point left out is nearer than the query's ``floor``; None means that no tie is left out.
+    """
+
+    points: np.ndarray
+    distances: np.ndarray
+    floor: np.ndarray | None
+
+
+class Finder:
+    """Lists at least the k nearest points of each query, and at most about ``width``."""
+
+    threaded = True
+
+    def __init__(self, points: np.ndarray, metric: Metric) -> None:
+        self.points, self.metric = points, metric
+
+    def first_width(self, k: int) -> int:
+        """How many candidates to list at first. A query with more ties is asked again."""
+        return k + 2
+
+    def serves(self, width: int) -> bool:
+        """Whether a list this wide is still cheaper than measuring everything."""
+        return width * 3 < len(self.points)
+
+    def block_size(self, width: int) -> int:
+        """How many queries to take at once."""
+        return BLOCK_CELLS // width
+
+    def visiting_order(self, queries: np.ndarray) -> np.ndarray | None:
+        """An order in which the queries are cheaper to answer, if there is one."""
+        return None
+
+    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+        raise NotImplementedError
+
+    def _measured(self, queries: np.ndarray, points: np.ndarray, floor: np.ndarray) -> Candidates:
+        """Measure a shortlist under a Manhattan, Euclidean or Chebyshev metric."""
+        gaps = self.points.take(points, axis=0)
+        gaps -= queries[:, None]
+        euclidean = self.metric.formula == Formula.EUCLIDEAN
+        terms = np.square(gaps, out=gaps) if euclidean else np.abs(gaps, out=gaps)
+        combine = np.maximum if self.metric.formula == Formula.CHEBYSHEV else np.add
+        total = combine.reduce(np.ascontiguousarray(terms.transpose(2, 0, 1)), axis=0)
+        distances = self.metric.report(np.sqrt(total) if euclidean else total)
+        return Candidates(*nearest_first(points, distances), self.metric.report(floor))
+
+
+def nearest_first(points: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sort each query's candidates by distance."""
+    if (distances[:, 1:] >= distances[:, :-1]).all():
+        return points, distances
+    order = distances.argsort(axis=1)
+    return pick(points, order), pick(distances, order)
+
+
+class Exhaustive(Finder):
+    """Measures every point. It serves any metric, and any number of ties."""
+
+    def block_size(self, width: int) -> int:
+        # A user's function holds the interpreter, so its blocks stay short enough to interrupt.
+        cells = BLOCK_CELLS if self.metric.formula is not None else BLOCK_CELLS // 16
+        return cells // len(self.points)
+
+    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+        distances = self.metric.report(self.metric.pairwise(queries, self.points))
+        n_points = len(self.points)
+        if distances.size < 512 or width * 2 > n_points:
+            points = distances.argsort(axis=1)
+            nearest = pick(distances, points[:, :width])
+        else:
+            points = smallest(distances, width)
+            points, nearest = nearest_first(points, pick(distances, points))
+        reach = nearest[:, k - 1] * (1 + TOLERANCE)
+        if (nearest[:, -1] > reach).all():
+            return Candidates(points[:, :width], nearest, None)
+        if reach.max() == np.inf:
+            raise ValueError(
+                "The distances are too large for floating-point numbers. "
+                "Look for a stray huge value, or scale the columns."
+            )
+        points = smallest(distances, np.count_nonzero(distances <= reach[:, None], axis=1).max())
+        return Candidates(*nearest_first(points, pick(distances, points)), None)
+
+
+class NarrowTree(Finder):
+    """Shortlists with SciPy's kd-tree, which beats any scan on a table of a few columns."""
+
+    def __init__(self, points: np.ndarray, metric: Metric) -> None:
+        super().__init__(points, metric)
+        self._tree = KDTree(points, balanced_tree=False, compact_nodes=False)
+
+    def block_size(self, width: int) -> int:
+        return BLOCK_CELLS // (width * self.points.shape[1])
+
+    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+        distances, points = self._tree.query(queries, width, p=self.metric.p)
+        # SciPy marks an overflowed distance with a point past the last.
+        overflowed = distances[:, -1] == np.inf
+        points[overflowed] = 0
+        floor = np.where(overflowed, 0, distances[:, -1] * (1 - 1e-12))
+        return self._measured(queries, points, floor)
+
+
+class MatrixProduct(Finder):
+    """Shortlists Euclidean neighbours with one float32 matrix product."""
+
+    def __init__(self, points: np.ndarray, metric: Metric) -> None:
+        super().__init__(points, metric)
+        self._frame = Frame(points)
+        near = self._frame.place(points)
+        self._columns = np.vstack([-2 * near.T, np.einsum("ij,ij->i", near, near)])
+
+    def first_width(self, k: int) -> int:
+        return k + 2 + k // 16
+
+    def block_size(self, width: int) -> int:
+        n_points, n_columns = self.points.shape
+        return max(32, min(8 * BLOCK_CELLS // n_points, 4 * BLOCK_CELLS // (width * n_columns)))
+
+    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+        near = self._frame.place(queries)
+        rough = np.column_stack([near, np.ones(len(near), np.float32)]) @ self._columns
+        points = smallest(rough, width)
+        squares = np.einsum("ij,ij->i", near, near, dtype=np.float64)
+        last = pick(rough, points).max(axis=1) + squares
+        floor = product_floor(last, np.sqrt(squares), near.shape[1]) * self._frame.unit
+        return self._measured(queries, points, floor)

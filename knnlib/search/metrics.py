@@ -1,0 +1,270 @@
+"""Ways to measure distance. A metric turns a table into float64 points and measures them exactly.
+
+Sums run over the columns from left to right, here and in the compiled code, so both round alike.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+Table: TypeAlias = np.ndarray | pd.DataFrame
+
+COSINE_ZERO = 1e-12
+# Between rows with no column in common: beyond any real distance, yet finite so that they tie.
+INCOMPARABLE = 1e150
+
+
+class Formula(IntEnum):
+    """How differences in single columns add up to a distance."""
+
+    EUCLIDEAN = 0
+    MANHATTAN = 1
+    CHEBYSHEV = 2
+    MINKOWSKI = 3
+    HAMMING = 4
+    GOWER = 5
+    NAN_EUCLIDEAN = 6
+
+
+class Metric:
+    """A distance between rows: ``fit`` it, ``encode`` tables, measure them, ``report`` the result.
+
+    Attributes
+    ----------
+    formula : what the compiled code computes; None where it cannot.
+    p : the power of a Minkowski distance.
+    has_geometry : whether boxes and balls bound the distance, as the trees need.
+    takes_text, takes_gaps : whether a table may hold categories, and missing cells.
+    learns : whether a distance depends on the other training rows.
+    """
+
+    formula: Formula | None = None
+    p = 1.0
+    has_geometry = takes_text = takes_gaps = learns = False
+
+    def fit(self, table: Table) -> None:
+        """Learn what encoding needs from the training table."""
+
+    def encode(self, table: Table) -> np.ndarray:
+        """Return the table as float64 points."""
+        return np.ascontiguousarray(table, dtype=np.float64)
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """Measure from every encoded query to every encoded point."""
+        raise NotImplementedError
+
+    def report(self, measured: np.ndarray) -> np.ndarray:
+        """Turn measurements into the distances that users see. Keeps their order."""
+        return measured
+
+
+class Minkowski(Metric):
+    """Manhattan (p=1), Euclidean (p=2), Chebyshev (p=inf) and everything between."""
+
+    has_geometry = True
+    _unit = 1.0
+
+    def __init__(self, p: float) -> None:
+        self.p = float(p)
+        self.formula, self._scipy_name = {
+            1.0: (Formula.MANHATTAN, "cityblock"),
+            2.0: (Formula.EUCLIDEAN, "euclidean"),
+            np.inf: (Formula.CHEBYSHEV, "chebyshev"),
+        }.get(self.p, (Formula.MINKOWSKI, ""))
+
+    def fit(self, table: Table) -> None:
+        # Squares of very large or small numbers leave float64. A power of two rescales exactly.
+        size = np.abs(np.asarray(table)[:: len(table) // 256 + 1]).max()
+        if size > 1e100 or 0 < size < 1e-100:
+            self._unit = 2.0 ** np.floor(np.log2(size))
+
+    def encode(self, table: Table) -> np.ndarray:
+        points = np.ascontiguousarray(table, dtype=np.float64)
+        return points if self._unit == 1 else points / self._unit
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        if self._scipy_name:
+            return cdist(queries, points, self._scipy_name)
+        # In units of each pair's largest difference, so that a high power cannot overflow.
+        largest = cdist(queries, points, "chebyshev")
+        unit = np.where(largest > 0, largest, 1)
+        total = np.zeros_like(largest)
+        for ours, theirs in zip(queries.T, points.T, strict=True):
+            total += (np.abs(ours[:, None] - theirs) / unit) ** self.p
+        return largest * total ** (1 / self.p)
+
+    def report(self, measured: np.ndarray) -> np.ndarray:
+        return measured if self._unit == 1 else measured * self._unit
+
+
+class Cosine(Minkowski):
+    """One minus the cosine of the angle: half the squared distance between rows of length 1."""
+
+    def __init__(self) -> None:
+        super().__init__(2)
+
+    def fit(self, table: Table) -> None:
+        """Rows of length 1 need no common unit."""
+
+    def encode(self, table: Table) -> np.ndarray:
+        rows = super().encode(table)
+        squares = np.einsum("ij,ij->i", rows, rows)
+        extreme = (squares < 1e-200) | (squares > 1e200)
+        if extreme.any():
+            exponents = np.frexp(np.abs(rows).max(axis=1))[1] * extreme
+            rows = np.ldexp(rows, -exponents[:, None])
+            squares = np.einsum("ij,ij->i", rows, rows)
+        # A row of zeros has no direction, so it gets its own, at right angles to every other.
+        points = np.empty((len(rows), rows.shape[1] + 1))
+        points[:, -1] = squares == 0
+        np.divide(rows, np.sqrt(squares + points[:, -1])[:, None], out=points[:, :-1])
+        return points
+
+    def report(self, measured: np.ndarray) -> np.ndarray:
+        distances = measured * measured / 2
+        distances[distances < COSINE_ZERO] = 0
+        return distances
+
+
+class _Mixed(Metric):
+    """A metric for tables in which some columns are categories, encoded as whole numbers."""
+
+    takes_text = True
+
+    def fit(self, table: Table) -> None:
+        self._categories: dict[int, pd.Index] = {}
+        if isinstance(table, pd.DataFrame):
+            for place, (_, column) in enumerate(table.items()):
+                if column.dtype != np.float64:
+                    self._categories[place] = pd.Index(column.dropna().unique(), dtype=object)
+
+    def encode(self, table: Table) -> np.ndarray:
+        if isinstance(table, np.ndarray) and not self._categories:
+            return super().encode(table)
+        points = np.empty(table.shape)
+        for place, (name, column) in enumerate(pd.DataFrame(table).items()):
+            if place in self._categories:
+                codes, values = pd.factorize(column)
+                known = self._categories[place].get_indexer(pd.Index(values, dtype=object))
+                points[:, place] = np.append(known, np.nan)[codes]
+            elif column.dtype == np.float64:
+                points[:, place] = column
+            else:
+                try:
+                    points[:, place] = pd.to_numeric(column.astype(object)).astype(float)
+                except (TypeError, ValueError) as error:
+                    raise ValueError(
+                        f"Column {name!r} held numbers at fit, but now holds text: {error}."
+                    ) from None
+        return points
+
+
+class Hamming(_Mixed):
+    """The fraction of columns in which two rows differ."""
+
+    formula = Formula.HAMMING
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return cdist(queries, points, "hamming")
+
+
+class _SkipsGaps(_Mixed):
+    """A mean over the columns that both rows have. Each adds ``min(difference * weight, cap)``."""
+
+    takes_gaps = True
+
+    def fit(self, table: Table) -> None:
+        super().fit(table)
+        self.weights = np.ones(table.shape[1])
+        self.caps = np.full(table.shape[1], np.inf)
+        self.caps[list(self._categories)] = 1
+
+    def _mean_term(self, queries: np.ndarray, points: np.ndarray, if_none: float) -> np.ndarray:
+        total = np.zeros((len(queries), len(points)))
+        terms = np.empty_like(total)
+        for place, (weight, cap) in enumerate(zip(self.weights, self.caps, strict=True)):
+            np.subtract(queries[:, place, None], points[:, place].copy(), out=terms)
+            np.abs(terms, out=terms)
+            terms *= weight
+            np.minimum(terms, cap, out=terms)
+            terms **= self.p
+            total += np.fmax(terms, 0, out=terms)
+        shared = (queries == queries).astype(float) @ (points == points).astype(float).T
+        return np.divide(total, shared, out=np.full_like(total, if_none), where=shared > 0)
+
+
+class Gower(_SkipsGaps):
+    """The mean of each number's difference over its training range, and 0 or 1 for a category."""
+
+    formula = Formula.GOWER
+    learns = True
+
+    def fit(self, table: Table) -> None:
+        super().fit(table)
+        points = self.encode(table)
+        ranges = np.fmax.reduce(points) - np.fmin.reduce(points)
+        for place in np.flatnonzero(self.caps > 1).tolist():
+            if ranges[place] > 0:
+                self.weights[place] = 1 / ranges[place]
+            else:  # With no range to compare with, a number can only match or differ.
+                self._categories[place] = pd.Index(points[:, place]).dropna()[:1].astype(object)
+                self.caps[place] = 1
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return self._mean_term(queries, points, if_none=1)
+
+
+class NanEuclidean(_SkipsGaps):
+    """Euclidean distance over the shared columns, scaled up to all. Categories differ by 1."""
+
+    formula = Formula.NAN_EUCLIDEAN
+    p = 2.0
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        means = self._mean_term(queries, points, if_none=INCOMPARABLE**2)
+        return np.sqrt(means * points.shape[1])
+
+
+class UserFunction(Metric):
+    """Any function of two rows."""
+
+    def __init__(self, function: Callable[[np.ndarray, np.ndarray], float]) -> None:
+        self.function = function
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        distances = cdist(queries, points, self.function)
+        invalid = ~((distances >= 0) & (distances < np.inf))
+        if invalid.any():
+            raise ValueError(
+                f"The metric function returned {distances[invalid][0]}. "
+                "A distance must be a finite number, 0 or more."
+            )
+        return distances
+
+
+METRICS: dict[str, Callable[[float], Metric]] = {
+    "euclidean": lambda p: Minkowski(2),
+    "manhattan": lambda p: Minkowski(1),
+    "minkowski": Minkowski,
+    "chebyshev": lambda p: Minkowski(np.inf),
+    "cosine": lambda p: Cosine(),
+    "hamming": lambda p: Hamming(),
+    "gower": lambda p: Gower(),
+    "nan_euclidean": lambda p: NanEuclidean(),
+}
+
+
+def make_metric(metric: Any, p: float = 2) -> Metric:
+    """Return a new, unfitted metric from its name or from a function of two rows."""
+    if callable(metric):
+        return UserFunction(metric)
+    if not isinstance(metric, str) or metric not in METRICS:
+        raise ValueError(
+            f"metric must be one of {', '.join(METRICS)}, or a function of two rows; "
+            f"got {metric!r}."
+        )
+    return METRICS[metric](p)

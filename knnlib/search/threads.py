@@ -1,0 +1,49 @@
+"""Running blocks of work on several cores."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+import joblib
+
+Task = TypeVar("Task")
+
+_cores = cache(joblib.cpu_count)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Return how many threads ``n_jobs`` means: by default, every core that this process may use.
+
+    The workers of joblib and Dask state their part of the machine in ``OMP_NUM_THREADS``.
+    """
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    cores = min(_cores(), int(allowed)) if allowed.isdecimal() else _cores()
+    return max(1, cores + 1 + (n_jobs or -1))
+
+
+def run_all(work: Callable[[Task], object], tasks: Sequence[Task], n_threads: int) -> None:
+    """Call ``work`` on every task. An error or an interrupt drops the tasks not yet begun."""
+    if n_threads == 1 or len(tasks) == 1:
+        for task in tasks:
+            work(task)
+        return
+    # A pool for each call costs little, and leaves no thread behind to be lost in a fork.
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        pending = {pool.submit(work, task) for task in tasks}
+        while pending:
+            # Without a time limit, waiting cannot be interrupted on Windows.
+            done, pending = wait(pending, timeout=0.2, return_when="FIRST_EXCEPTION")
+            for future in done:
+                future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Cut ``range(count)`` into slices of at most ``size``."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
