@@ -20,6 +20,17 @@ KEPT_CELL_METADATA = ("given", "slideshow", "tags")
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+    # notebooks/rise.css does the rest. RISE's default theme would fetch its fonts from the web.
+    "rise": {
+        "center": False,
+        "height": 720,
+        "margin": 0,
+        "minScale": 0.2,
+        "slideNumber": "c/t",
+        "theme": "white",
+        "transition": "none",
+        "width": 1280,
+    },
 }
 
 

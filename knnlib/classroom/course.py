@@ -25,6 +25,11 @@ def lesson_files(names: Iterable[str] = ()) -> list[Path]:
     return chosen or list(course.values())
 
 
+def presented_lessons() -> list[Path]:
+    """The core lessons, which are also slides."""
+    return [file for file in lesson_files() if "01" <= lesson_number(file) <= "08"]
+
+
 def lesson_number(file: Path) -> str:
     """The two digits that a lesson's file name starts with.
 

@@ -6,7 +6,7 @@ import re
 import nbformat
 import pytest
 
-from knnlib.classroom.course import lesson_files, lesson_number, read_notebook
+from knnlib.classroom.course import lesson_files, lesson_number, presented_lessons, read_notebook
 from tools.figures import figure_descriptions
 from tools.quotes import unsupported_numbers
 from tools.refresh import normalise
@@ -104,11 +104,7 @@ def test_it_links_to_the_next_lesson(file, notebook):
     assert following - set(links(prose)) == set()
 
 
-@pytest.mark.parametrize(
-    "file",
-    [file for file in LESSONS if "01" <= lesson_number(file) <= "08"],
-    ids=lambda file: file.stem,
-)
+@pytest.mark.parametrize("file", presented_lessons(), ids=lambda file: file.stem)
 def test_every_cell_of_a_core_lesson_has_a_slide_type(notebook):
     types = [cell.metadata.get("slideshow", {}).get("slide_type") for cell in notebook.cells]
     assert types[0] == "slide"
