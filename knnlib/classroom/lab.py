@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from jupyterlab.labapp import LabApp
 
-SETTINGS = Path(__file__).with_name("lab_settings")
+ADDITIONS = Path(__file__).with_name("jupyter")
 
 
 def split_arguments(words: Sequence[str]) -> tuple[str | None, list[str]]:
@@ -43,7 +43,8 @@ def launch(notebook: Path, flags: Sequence[str]) -> None:
             f"--ServerApp.root_dir={notebook.parent.resolve()}",
             "--ServerApp.kernel_spec_manager_class=knnlib.classroom.kernel.OwnKernelSpecs",
             f"--LabApp.default_url=/lab/tree/{quote(notebook.name)}",
-            f"--LabApp.app_settings_dir={SETTINGS}",
+            f"--LabApp.app_settings_dir={ADDITIONS / 'settings'}",
+            f"--LabServerApp.extra_labextensions_path={ADDITIONS / 'labextensions'}",
             *flags,
         ]
     )
