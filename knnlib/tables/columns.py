@@ -1,5 +1,6 @@
 """Deciding whether each column holds numbers, dates or text."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NoReturn
@@ -11,8 +12,8 @@ from knnlib.tables import numbers
 from knnlib.tables.dates import readings
 from knnlib.tables.grid import Grid
 from knnlib.tables.messages import flag, listed, shown
-from knnlib.tables.schema import Kind, Schema, are_codes
-from knnlib.tables.spellings import DATE, MISSING, NO_VALUE, is_value
+from knnlib.tables.schema import Kind, Schema, are_codes, kind_of
+from knnlib.tables.spellings import MISSING, NO_VALUE, is_date, is_number, is_value
 
 # A zero in front, or more digits than a float can hold.
 CODE = r"0\d+|\d{17,}|9\d{15}"
@@ -40,7 +41,10 @@ class Converter:
         for last_chance in (False, True):
             for name in [name for name, column in columns.items() if column is None]:
                 columns[name] = self._convert(cells[name], last_chance)
-        table = pd.DataFrame(columns, index=cells.index)
+        table = pd.DataFrame(columns, index=cells.index, copy=False)
+        if codes := [float(word) for word in self.missing if re.fullmatch(r"-?\d+(\.\d*)?", word)]:
+            for name, column in table.select_dtypes("number").items():
+                table[name] = column.mask(column.isin(codes))
         table.attrs = {
             "notes": self.grid.notes,
             "decimal": self.decimal or _only(self.marks),
@@ -51,28 +55,39 @@ class Converter:
 
     def _convert(self, cells: pd.Series, last_chance: bool) -> pd.Series | None:
         """The filled cells of one column, or None if it has to wait for the others."""
-        if cells.dtype != "str":
-            return cells
         kind = self.kinds.get(cells.name)
+        if cells.dtype != "str":
+            if kind in (None, "unused", kind_of(cells)):
+                return cells
+            cells = cells.astype("str").str.removesuffix(".0").fillna("")
         if kind == "unused":
             return cells.mask(cells == "")
         if kind in ("text", "code"):
             return self._text(cells, kind)
-        blank = cells.isin([*NO_VALUE, *self.missing, np.nan])
+        if kind != "date" and (bare := self._bare_numbers(cells)) is not None:
+            return bare
+        no_value = NO_VALUE.union(self.missing)
+        kind = kind or _likely_kind(cells, no_value)
+        if kind == "text":
+            return self._text(cells)
+        blank = cells.isin(no_value) | cells.isna()
         filled = numbers.plainly(cells[~blank] if blank.any() else cells)
         if filled.empty:
-            if kind is None and not cells.isin([*MISSING, *self.missing, np.nan]).all():
-                return self._text(cells)
+            self._note_missing(cells)
             return pd.Series(dtype="datetime64[us]" if kind == "date" else "float64")
-        sample = filled.iloc[:: max(1, len(filled) // numbers.SAMPLE)]
-        number_share = numbers.number_share(sample)
-        date_share = sample.str.fullmatch(DATE).mean() if number_share < 0.5 else 0
-        if kind == "date" or (kind is None and date_share > number_share):
-            return self._checked(cells, filled, self._dates(filled, last_chance), "date")
-        if kind == "number" or (number_share and not sample.str.fullmatch(CODE).any()):
-            values = self._numbers(filled, last_chance, may_be_text=kind is None)
-            return self._checked(cells, filled, values, "number")
-        return self._text(cells)
+        if kind == "date":
+            return self._checked(cells, filled, self._dates(filled, last_chance), kind)
+        values = self._numbers(filled, last_chance, may_be_text=cells.name not in self.kinds)
+        return self._checked(cells, filled, values, kind)
+
+    def _bare_numbers(self, cells: pd.Series) -> pd.Series | None:
+        if self.grid.stored is not None:
+            stored = self.grid.stored[cells.name].loc[cells.index]
+            return stored if (stored.notna() | (cells == "")).all() and stored.count() else None
+        values, mark = numbers.bare_numbers(cells, self.decimal) or (None, None)
+        if mark:
+            self.marks.add(mark)
+        return values
 
     def _numbers(self, cells: pd.Series, last_chance: bool, may_be_text: bool) -> pd.Series | None:
         stored = None
@@ -82,7 +97,13 @@ class Converter:
         proven = self.decimal or numbers.decimal_mark(cells)
         values = numbers.to_numbers(cells, proven or ".")
         if may_be_text and _has_codes(cells, values):
+            self._note(cells, "is read as codes, because of leading zeros or very many digits")
             return pd.Series(np.nan, index=cells.index)
+        if values.hasnans:
+            slips = cells[values.isna()].str.rstrip(STRAY_MARKS)
+            if len(mended := numbers.to_numbers(slips, proven or ".").dropna()):
+                values.update(mended)
+                self._note(cells, f"has a stray mark, ignored, on {self._place(mended.index[0])}")
         if stored is not None:
             values = stored.fillna(values)
         if may_be_text and not _mostly_values(values, cells):
@@ -90,30 +111,25 @@ class Converter:
         if not proven and len(doubtful := numbers.marked(cells[values.notna()])):
             if not last_chance:
                 return None
-            proven = self._settle_decimal(doubtful)
+            proven = self._settle_decimal(doubtful, values.drop(doubtful.index).dropna())
             values.update(numbers.to_numbers(cells, proven))
-        if values.hasnans:
-            slips = cells[values[cells.index].isna()].str.rstrip(STRAY_MARKS)
-            mended = numbers.to_numbers(slips, proven or ".").dropna()
-            if len(mended):
-                values.update(mended)
-                self._note(
-                    cells, f"has a stray mark after a number on {self._place(mended.index[0])}"
-                )
         if proven:
             self.marks.add(proven)
         return values
 
-    def _settle_decimal(self, doubtful: pd.Series) -> str:
+    def _settle_decimal(self, doubtful: pd.Series, whole: pd.Series) -> str:
+        """Decide about the likes of 1.234, from the rest of the file or from the first table."""
         first = doubtful.iloc[0]
-        # Commas and spaces separate columns where a point is the decimal mark.
-        usual = {"."} if self.grid.sep in (",", " ") and "." in first else set()
-        mark = _only(self.marks | usual)
-        if not mark and not self.marks and self.like:
-            mark = self.like["decimal"]
-        if mark:
-            return mark
         written, other = ".," if "." in first else ",."
+        # 950 beside 1.200 suggests thousands, whatever the other columns do.
+        like_thousands = len(whole) and 100 <= whole.abs().max() < 1000
+        hints = set(self.marks)
+        if self.grid.sep in (",", " ") and (written == "." or like_thousands or "$" in first):
+            hints.add(".")  # those who write a decimal comma separate cells with something else
+        if not hints and self.like and self.like["decimal"]:
+            hints.add(self.like["decimal"])
+        if (mark := _only(hints)) and not (mark == written and like_thousands):
+            return mark
         self._refuse(
             doubtful,
             doubtful.index[0],
@@ -124,18 +140,18 @@ class Converter:
     def _dates(self, cells: pd.Series, last_chance: bool) -> pd.Series | None:
         found = readings(cells, self.dates)
         order, *others = found
-        if others and _mostly_values(found[order].reindex(cells.index), cells):
+        if others and _mostly_values(found[order], cells):
             if not last_chance:
                 return None
             settled = _only(self.orders or {self.like["dates"] if self.like else None})
             if settled not in found:
-                line = found[order].dropna().ne(found[others[-1]].dropna()).idxmax()
+                line = (found[order].ne(found[others[-1]]) & found[order].notna()).idxmax()
                 ways = " or ".join([flag("dates", order), *(f"--dates {each}" for each in others)])
                 self._refuse(cells, line, f"could have its day or its month first; pass {ways}")
             order = settled
         if order and not others and found[order].count() > len(cells) / 2:
             self.orders.add(order)
-        return found[order].reindex(cells.index)
+        return found[order]
 
     def _checked(
         self, cells: pd.Series, filled: pd.Series, values: pd.Series | None, kind: str
@@ -148,7 +164,7 @@ class Converter:
             words = filled[values.isna()]
             if cells.name not in self.kinds and not _mostly_values(values, filled):
                 if values.count() > len(words):
-                    self._note(cells, f"is read as text because it holds {shown(words.iloc[0])}")
+                    self._note(cells, f"is read as text because of {self._place(words.index[0])}")
                 return self._text(cells)
             word = cells[words.index[0]]
             advice = "correct it"
@@ -194,6 +210,21 @@ class Converter:
 
 def _only(options: set) -> str | None:
     return next(iter(options)) if len(options) == 1 else None
+
+
+def _likely_kind(cells: pd.Series, no_value: frozenset[str]) -> Kind:
+    """A first judgement, from cells spread over the whole column."""
+    sample = _spread(cells.dropna())
+    if sum(cell not in no_value for cell in sample) < len(sample) / 2:
+        sample = _spread(cells[~cells.isin(no_value)].dropna())
+    if not sample:  # a column of nothing but "None" or "-" is not lost
+        return "number" if cells.dropna().isin(no_value - (NO_VALUE - MISSING)).all() else "text"
+    found, dated = sum(map(is_number, sample)), sum(map(is_date, sample))
+    return "date" if dated > found else "number" if found else "text"
+
+
+def _spread(cells: pd.Series) -> list[str]:
+    return cells.iloc[:: max(1, len(cells) // numbers.SAMPLE)].tolist()
 
 
 def _has_codes(cells: pd.Series, values: pd.Series) -> bool:

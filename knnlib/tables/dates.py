@@ -20,6 +20,14 @@ def readings(cells: pd.Series, order: str | None) -> dict[str | None, pd.Series]
 
     The only key is None where the order makes no difference.
     """
+    codes, distinct = cells.factorize()
+    return {
+        each: dates.reindex(range(len(distinct))).take(codes).set_axis(cells.index)
+        for each, dates in _readings(pd.Series(distinct), order).items()
+    }
+
+
+def _readings(cells: pd.Series, order: str | None) -> dict[str | None, pd.Series]:
     if cells.str.match(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d[:.\d]*$)").all():
         dates = pd.to_datetime(cells, format="ISO8601", errors="coerce")
         return {None: dates.dt.as_unit("us")}

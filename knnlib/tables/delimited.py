@@ -1,20 +1,21 @@
 """Text files: from bytes to a grid of cells."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import chardet
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from knnlib.tables.grid import Grid, Row, cells_of, tidy
 from knnlib.tables.limits import check_size
 from knnlib.tables.messages import flag, shown
-from knnlib.tables.spellings import COMMENT, is_value
+from knnlib.tables.spellings import COMMENT, is_date, is_value
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "\\s+": " "}
 ONE_COLUMN = "\x1f"  # a separator that no text holds
@@ -23,20 +24,26 @@ ONE_COLUMN = "\x1f"  # a separator that no text holds
 def read_delimited(data: bytes, sep: str | None, encoding: str | None) -> Grid:
     text, notes = _decode(data, encoding)
     text = tidy(text)
+    if re.match(r'\s*(\[\s*)?\{\s*"|\s*<(!doctype|html|table|\?xml)', text, re.IGNORECASE):
+        raise ValueError("it holds JSON, XML or a web page; save the table as CSV or xlsx")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.rstrip("\n\x1a") + "\n"
+    if not text.endswith("\n"):
+        text = text.removesuffix("\x1a") + "\n"
     if declared := re.match(r'"?sep=(.)"?[,;\t ]*(?=\n)', text, re.IGNORECASE):
         sep, text = sep or declared[1], text[declared.end() :]
-    check_size(rows=text.count("\n") - 1)
+    lines = text.count("\n")
+    check_size(rows=lines - 1)
     sample = text[:1_000_000].split("\n", 200)[:-1]
     sep = SEPARATOR_NAMES.get(sep, sep) if sep else _separator(sample)
     if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
         raise ValueError(f"the separator must be one character, tab or space, not {shown(sep)}")
-    cells = _split_quickly(text, sep, _commonest_width(sample, sep)[0])
+    width, _ = _commonest_width(sample, sep)
+    check_size(rows=lines - 1, columns=width)
+    cells = _split_quickly(text, sep, lines, width)
     if cells is None:
         cells = cells_of(_split(text, sep))
-    return Grid(cells.apply(lambda column: column.str.strip()), sep=sep, notes=notes)
+    return Grid(cells, sep=sep, notes=notes)
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
@@ -72,7 +79,9 @@ def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Iterator[li
 
 def _commonest_width(lines: list[str], sep: str) -> tuple[int, int]:
     """The usual number of cells on the lines that `sep` splits, and how many lines have it."""
-    widths = Counter(len(row) for row in _reader(lines, sep) if len(row) > 1)
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):  # the wrong separator can make one enormous cell
+        widths.update(len(row) for row in _reader(lines, sep) if len(row) > 1)
     return max(widths.items(), key=lambda pair: pair[::-1], default=(1, 0))
 
 
@@ -85,7 +94,10 @@ def _separator(sample: list[str]) -> str:
     if not lines:
         return ","
     candidates = "\t;|,"
-    words = lines[len(lines) // 2].split()
+    middle = lines[len(lines) // 2]
+    words = middle.split()
+    if is_date(middle):
+        return ONE_COLUMN
     if all(is_value(word) and not word.endswith(",") for word in words):
         candidates = "\t;| ,"
     elif any(map(is_value, words)) or len(words) > 2 or "  " in lines[0] or '" "' in lines[0]:
@@ -131,14 +143,14 @@ def _split(text: str, sep: str) -> Iterator[Row]:
         ) from None
 
 
-def _split_quickly(text: str, sep: str, width: int) -> pd.DataFrame | None:
+def _split_quickly(text: str, sep: str, lines: int, width: int) -> pd.DataFrame | None:
     """Split with Arrow, or return None for what it cannot do: padded quotes, cells of two lines."""
-    if '"' in text and (sep == " " or f'{sep} "' in text or '  "' in text or '\n "' in text):
+    if " " in text and '"' in text and re.search(rf'"(?<=[{re.escape(sep)}\n ] ")', text):
         return None
-    lines = text.count("\n")
-    check_size(rows=lines - 1, columns=width)
+    if sep == " " and '"' in text:
+        return None
     if sep == " ":
-        text = "".join(" ".join(line.split()) + "\n" for line in io.StringIO(text))
+        text = "".join([" ".join(line.split()) + "\n" for line in text.split("\n")[:-1]])
     odd: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -148,8 +160,8 @@ def _split_quickly(text: str, sep: str, width: int) -> pd.DataFrame | None:
     names = [str(number) for number in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader((text + "\n").encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
             pyarrow.csv.ParseOptions(
                 delimiter=sep,
                 newlines_in_values=True,
@@ -162,10 +174,13 @@ def _split_quickly(text: str, sep: str, width: int) -> pd.DataFrame | None:
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) + len(odd) != lines + 1:
+    # A quote that is left open swallows line ends, and the last line has no other to miss.
+    if len(table) + len(odd) != lines or text[text.rfind("\n", 0, -1) + 1 :].count('"') % 2:
         return None
+    if " " in text or (sep != "\t" and "\t" in text):
+        table = pa.table(list(map(pc.ascii_trim_whitespace, table.columns)), names)
     cells = table.to_pandas().set_axis(range(width), axis=1)
-    cells.index = pd.RangeIndex(1, lines + 2).difference(list(odd))
+    cells.index = pd.RangeIndex(1, lines + 1).difference(list(odd))
     if not odd:
         return cells
     others = cells_of(zip(odd, _reader(odd.values(), sep), strict=True))

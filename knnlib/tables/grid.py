@@ -3,9 +3,12 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from knnlib.tables.limits import check_size
 
@@ -32,14 +35,23 @@ def cells_of(rows: Iterable[Row]) -> pd.DataFrame:
     while batch := dict(islice(rows, 10_000)):
         width = max(width, *map(len, batch.values()))
         check_size(rows=10_000 * len(batches) + len(batch), columns=width)
-        batches.append(pd.DataFrame(list(batch.values()), index=list(batch), dtype="str"))
+        columns = dict(enumerate(zip_longest(*batch.values())))
+        cells = pd.DataFrame(columns, index=list(batch), dtype="str")
+        batches.append(cells.apply(lambda column: column.str.strip()))
     return pd.concat(batches).astype("str") if batches else pd.DataFrame()
+
+
+def filled_cells(cells: pd.DataFrame) -> np.ndarray:
+    """Rows by columns: True where a cell holds something."""
+    lengths = [pc.binary_length(pa.array(column)).fill_null(0) for _, column in cells.items()]
+    return np.array([length.to_numpy() > 0 for length in lengths], dtype=bool).T
 
 
 def tidy(text: str) -> str:
     """Even out differences that nobody can see."""
     for unseen in "\0\ufeff\u200b":
-        text = text.replace(unseen, "")
-    for space in "\xa0\u2009\u202f":
+        if unseen in text:  # searching is quicker than replacing
+            text = text.replace(unseen, "")
+    for space in "\xa0\u2009\u202f\u3000":
         text = text.replace(space, " ")
     return unicodedata.normalize("NFC", text)

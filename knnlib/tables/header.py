@@ -6,7 +6,7 @@ from itertools import pairwise
 from knnlib.tables.grid import Grid
 from knnlib.tables.messages import flag, shown
 from knnlib.tables.names import folded
-from knnlib.tables.schema import Schema
+from knnlib.tables.schema import Schema, had_header
 from knnlib.tables.spellings import COMMENT, NO_VALUE, is_value, is_word
 
 
@@ -15,11 +15,13 @@ class Top:
 
     def __init__(self, grid: Grid) -> None:
         cells = grid.cells.iloc[: max(30, min(200, 20_000 // grid.cells.shape[1]))]
-        self.unit = grid.unit
+        self.unit, self.sep = grid.unit, grid.sep
         self.rows: dict[int, list[str]] = dict(
             zip(cells.index, cells.to_numpy(object, na_value="").tolist(), strict=True)
         )
-        lower = list(self.rows.values())[len(self.rows) // 2 :]
+        rows = list(self.rows.values())
+        rows = [row for row in rows if not COMMENT.match(row[0])] or rows
+        lower = rows[len(rows) // 2 :]
         self.usual_fill = sorted(map(fill, lower))[len(lower) // 2]
         lower = [row for row in lower if 2 * fill(row) > self.usual_fill]
         # The columns that hold numbers or dates, where a word is likely to be a name.
@@ -40,23 +42,23 @@ class Top:
         if named := self._words_above_values():
             return named, True
         line = self.first_wide_line()
-        if not (like and len(self.rows) == 1) and self._is_header(line):
+        if (not like or had_header(like)) and self._is_header(line):
             return line, True
         if (above := self.rows.get(line - 1)) and not COMMENT.match(above[0]):
             raise ValueError(
                 f"{self.unit} {line - 1}, {shown(joined(above))}, could be a title or a header "
-                f"with too few names; pass {flag('header', 0)} if it is a title, or else set --sep"
+                f"with too few names; pass {flag('header', 0)} if it is a title, or else name "
+                "the separator with --sep"
             )
         return line, False
 
     def first_wide_line(self) -> int:
         """The first line that is no title or comment."""
         for line, row in self.rows.items():
-            narrow = 2 * fill(row) <= self.usual_fill and self._counts(row)[1] == 0
-            titled = 2 * fill(row) <= self.usual_fill and 0 in self.typed and is_word(row[0])
-            comment = COMMENT.match(row[0]) and fill(row) != self.usual_fill
+            words, values = self._counts(row)
+            narrow = 2 * fill(row) <= self.usual_fill and (words or not values)
             apart = line + 1 not in self.rows and fill(row) < self.usual_fill and is_word(row[0])
-            if not (narrow or titled or comment or apart):
+            if not (narrow or apart or self._is_comment(row)):
                 return line
         return next(iter(self.rows))
 
@@ -72,6 +74,11 @@ class Top:
             for number, cell in said.items()
         )
 
+    def _is_comment(self, row: list[str]) -> bool:
+        """NumPy writes its header behind a #, so a line as wide as the table is no comment."""
+        names = fill(row) - (row[0] == "#" and self.sep == " ")
+        return bool(COMMENT.match(row[0])) and (names == 1 or names != self.usual_fill)
+
     def _counts(self, row: list[str]) -> tuple[int, int]:
         """How many words and how many values a row has in the typed columns."""
         cells = [row[number] for number in self.typed]
@@ -81,6 +88,8 @@ class Top:
         """The fullest line of words above the data; of equals, the first after the last gap."""
         best, best_fill, gap = None, self.usual_fill // 2, False
         for line, row in self.rows.items():
+            if self._is_comment(row):
+                continue
             words, values = self._counts(row)
             gap = gap or line - 1 not in self.rows
             if values > words and fill(row) >= self.usual_fill:
@@ -88,8 +97,6 @@ class Top:
             # pandas leaves the name of its index blank.
             filled = fill(row) + (row[0] == "" and all(row[1:]))
             if words > values and (filled > best_fill or (best and gap and filled == best_fill)):
-                if COMMENT.match(row[0]) and filled != self.usual_fill:
-                    continue
                 best, best_fill, gap = line, filled, False
         return best
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from knnlib.tables.grid import Grid
+from knnlib.tables.grid import Grid, filled_cells
 from knnlib.tables.header import Top, fill, joined
 from knnlib.tables.messages import flag, shown
 from knnlib.tables.names import unique_names
@@ -22,10 +22,10 @@ REMARK = re.compile(r"(?i)(sources?|notes?)\b.*:|[*©]|\(?\d+ (rows?|records?)\b
 
 def cut_out(grid: Grid, header: int | None, like: Schema | None) -> Grid:
     """The grid's data rows, under their column names."""
-    filled = (grid.cells.fillna("") != "").to_numpy(bool)
+    filled = filled_cells(grid.cells)
     if not filled.any():
         raise ValueError("it is empty")
-    grid = replace(grid, cells=_keep(grid.cells, filled.any(axis=1)))
+    grid = replace(grid, cells=_keep(grid.cells, np.asarray(filled.any(axis=1))))
     top = Top(grid)
     start, has_header = _start(grid, top, header, like)
     if skipped := [line for line in top.rows if line < start]:
@@ -41,7 +41,7 @@ def cut_out(grid: Grid, header: int | None, like: Schema | None) -> Grid:
     if body.empty:
         raise ValueError(f"it has no rows below the header on {grid.unit} {start}")
     body, written = _even_rows(grid, body, written)
-    used = (body.fillna("") != "").any().to_numpy(bool)
+    used = np.asarray(filled_cells(body).any(axis=0))
     if written:
         keep = used | np.array([bool(name) for name in written])
         names = unique_names(name for name, kept in zip(written, keep, strict=True) if kept)
@@ -50,6 +50,7 @@ def cut_out(grid: Grid, header: int | None, like: Schema | None) -> Grid:
         if like and len(like["kinds"]) - len(used) in (0, 1):
             keep[:] = True
         names = unique_names([""] * keep.sum())
+        grid.notes.append("No header was read, so the columns are named by their numbers.")
     if like:
         names = known_names(names, like, has_header)
     body = body.loc[:, keep]
@@ -124,7 +125,7 @@ def _even_rows(
     grid: Grid, body: pd.DataFrame, written: list[str] | None
 ) -> tuple[pd.DataFrame, list[str] | None]:
     """Refuse rows with too many or too few cells, whose values may be in the wrong columns."""
-    lengths = body.notna().to_numpy().sum(axis=1)
+    lengths = body.notna().to_numpy().sum(axis=1, dtype=np.int16)
     usual = int(np.bincount(lengths).argmax())
     if written and written[0].startswith("#") and not re.match(r"# ?of\b|#$|#\w", written[0]):
         written = [written[0][1:], *written[1:]]
@@ -135,7 +136,7 @@ def _even_rows(
     if written and one_short and grid.sep in (" ", "\t") and body[0].is_unique:
         written = ["", *written]
     width = len(written) if written else usual
-    filled = (body.fillna("") != "").to_numpy(bool)
+    filled = filled_cells(body)
     # Some programs stop a line early when the rest is empty, as a column of remarks mostly is.
     needed = width
     while grid.sep != " " and needed and filled[:, needed - 1].mean() <= 0.5:
@@ -145,10 +146,11 @@ def _even_rows(
     uneven &= ~body.index.isin(comments)
     if uneven.any():
         row = uneven.argmax()
+        cells = f"{lengths[row]} cells" if lengths[row] > 1 else "1 cell"
         raise ValueError(
             f"line {body.index[row]}, {shown(joined(body.iloc[row].dropna().tolist()))}, has "
-            f"{lengths[row]} cells where the table has {width}; correct it or, if the columns "
-            f"are split wrongly, name the separator, as in {flag('sep', ';')}"
+            f"{cells} where the table has {width}; correct it or, if the columns are split "
+            f"wrongly, name the separator, as in {flag('sep', ';')}"
         )
     return (body.drop(comments) if comments else body).iloc[:, :width], written
 

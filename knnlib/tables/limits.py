@@ -6,12 +6,12 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000
 
 
-def check_size(*, size: int = 0, rows: int = 0, columns: int = 0) -> None:
+def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
     for found, limit, unit in (
         (size, MAX_BYTES, "bytes of data"),
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (cells or rows * columns, MAX_CELLS, "cells"),
     ):
         if found > limit:
             raise ValueError(

@@ -45,17 +45,13 @@ def folded(name: object) -> str:
     return "".join(unicodedata.normalize("NFKC", str(name)).casefold().replace("_", " ").split())
 
 
-def positional(number: int) -> str:
-    return f"column {number}"
-
-
 def unique_names(cells: Iterable[str]) -> list[str]:
     """Name a blank by its position, and number the repeats: `x`, `x (2)`."""
     written = [" ".join(cell.split()) for cell in cells]
     reserved = set(written)
     names: dict[str, None] = {}
     for number, cell in enumerate(written, 1):
-        name = stem = cell or positional(number)
+        name = stem = cell or f"column {number}"
         copy = 1
         while name in names or (name != cell and name in reserved):
             copy += 1

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypedDict
 
 import pandas as pd
 
-from knnlib.tables.names import folded, positional
+from knnlib.tables.names import folded, unique_names
 
 # In a "code" column, such as one of countries, NA is a value.
 Kind = Literal["number", "date", "text", "code", "unused"]
@@ -34,7 +34,7 @@ def schema_of(
     """
     return {
         "kinds": {
-            name: _kind(column) if features is None or name in features else "unused"
+            name: kind_of(column) if features is None or name in features else "unused"
             for name, column in table.items()
         },
         "target": target,
@@ -44,7 +44,7 @@ def schema_of(
     }
 
 
-def _kind(column: pd.Series) -> Kind:
+def kind_of(column: pd.Series) -> Kind:
     if pd.api.types.is_datetime64_any_dtype(column):
         return "date"
     if pd.api.types.is_any_real_numeric_dtype(column):
@@ -54,10 +54,13 @@ def _kind(column: pd.Series) -> Kind:
 
 def are_codes(cells: pd.Series) -> bool:
     """Whether NA would be at home among these: short capitals, such as US, EU and APAC."""
-    others = cells[cells != "NA"]
-    return bool(
-        others.str.fullmatch("[A-Z]{2,5}").all() and (others[others != "NO"].str.len() == 2).any()
-    ) or bool(len(others) and others.isin(["EMEA", "APAC", "LATAM"]).all())
+    others = pd.Series(cells[cells != "NA"].unique(), dtype="str")
+    telling = others.str.fullmatch("[A-Z]{2}|EMEA|APAC") & (others != "NO")
+    return bool(others.str.fullmatch("[A-Z]{2,5}").all() and telling.any())
+
+
+def had_header(like: Schema) -> bool:
+    return list(like["kinds"]) != unique_names([""] * len(like["kinds"]))
 
 
 def known_names(names: list[Any], like: Schema, has_header: bool) -> list[str]:
@@ -67,7 +70,7 @@ def known_names(names: list[Any], like: Schema, has_header: bool) -> list[str]:
         unclaimed = [name for name in known if name not in names]
         spelling = {folded(name): name for name in unclaimed}
         return [name if name in known else spelling.pop(folded(name), name) for name in names]
-    if not all(name.startswith(positional(0)[:-1]) for name in known):
+    if had_header(like):
         raise ValueError(
             f"it has no header; add a line that names its columns, such as {known[0]!r}"
         )

@@ -20,6 +20,11 @@ CURRENCY = r"(?:(?:US|R|C|A|NZ|HK)?\$|[€£¥￥₹₩₽₺₪]|USD|EUR|GBP|CH
 LOOKALIKES = dict(zip("−–’０１２３４５６７８９．，％－", "--'0123456789.,%-", strict=True))  # noqa: RUF001
 
 
+def _ascii(pattern: str) -> str:
+    """Arrow converts only these digits, and pandas lets the others through."""
+    return pattern.replace(r"\d", "[0-9]")
+
+
 def _number(decimal: str, thousands: str) -> str:
     grouped = "|".join(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+" for mark in (thousands, " ", "'"))
     lakhs = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
@@ -30,7 +35,7 @@ def _number(decimal: str, thousands: str) -> str:
     return rf"(?:[+-]?{amount}|{amount}-|\({amount}\)|{CURRENCY} *(?:-{digits}|\({digits}\)))"
 
 
-NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
+NUMBER = {".": _ascii(_number(".", ",")), ",": _ascii(_number(",", "."))}
 EITHER_NUMBER = f"(?:{NUMBER['.']}|{NUMBER[',']})"
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
@@ -45,15 +50,22 @@ _DATE = "|".join(
 _WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 _ZONE = r"Z|UTC|GMT|[+-]\d\d(?::?\d\d)?"
-DATE = rf"{_WEEKDAY}(?P<date>{_DATE})(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<zone>{_ZONE})?)?"
+DATE = _ascii(rf"{_WEEKDAY}(?P<date>{_DATE})(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<zone>{_ZONE})?)?")
 
-_VALUE = re.compile(f"{EITHER_NUMBER}|{DATE}")
+_NUMBER, _DATED = re.compile(EITHER_NUMBER), re.compile(DATE)
 _PLAIN = str.maketrans(LOOKALIKES)
 
 
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell if cell.isascii() else cell.translate(_PLAIN)) is not None
+
+
+def is_date(cell: str) -> bool:
+    return _DATED.fullmatch(cell if cell.isascii() else cell.translate(_PLAIN)) is not None
+
+
 def is_value(cell: str) -> bool:
-    """Whether a cell is written like a number or a date."""
-    return _VALUE.fullmatch(cell.translate(_PLAIN)) is not None
+    return is_number(cell) or is_date(cell)
 
 
 def is_word(cell: str) -> bool:

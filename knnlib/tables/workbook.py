@@ -54,14 +54,14 @@ def _check_unpacked_size(data: bytes) -> None:
         check_size(size=size)
         shared = b"".join(archive.read(name) for name in names if "sharedstrings" in name.lower())
         lengths = [len(text) for text in re.split(rb"<(?:\w+:)?si\b", shared)[1:]]
-        for name in names:
-            if "worksheets/" not in name or not name.endswith(".xml"):
-                continue
-            xml = archive.read(name)
+        cells = 0
+        for xml in (archive.read(name) for name in names if name.endswith(".xml")):
             # Cells that are only formatted end in "/>", and take no room.
-            letters = set(re.findall(rb'c r="([A-Z]+)\d+"[^>/]*>', xml))
-            if last := re.search(rb'(?s).*c r="[A-Z]+(\d+)"[^>/]*>', xml) if letters else None:
-                check_size(rows=int(last[1]), columns=max(map(_column_number, letters)))
+            letters = set(re.findall(rb' r="([A-Z]+)\d+"[^>/]*>', xml))
+            if last := re.search(rb'(?s)\A.* r="[A-Z]+(\d+)"[^>/]*>', xml) if letters else None:
+                rows, columns = int(last[1]), max(map(_column_number, letters))
+                cells += rows * columns
+                check_size(rows=rows, columns=columns, cells=cells)
             if max(lengths, default=0) > 100:
                 uses = Counter(map(int, re.findall(rb't="s"[^>]*><(?:\w+:)?v>(\d+)', xml)))
                 size += sum(length * uses[number] for number, length in enumerate(lengths))
@@ -73,7 +73,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    return book.get_sheet_by_name(name, load_merged_cells=False)
+    return book.get_sheet_by_name(name, load_merged_cells=True)
 
 
 def _data_sheet(book: CalamineWorkbook) -> CalamineSheet:
@@ -123,12 +123,18 @@ def _count_texts(row: list) -> int:
 
 def _grid(sheet: CalamineSheet) -> Grid:
     check_size(rows=sheet.height, columns=sheet.width)
-    columns = list(zip(*sheet.to_python(), strict=True))
-    first = sheet.start[0] + 1 if sheet.start else 1
-    index = pd.RangeIndex(first, first + sheet.height)
+    top, left = sheet.start or (0, 0)
+    columns = [list(column) for column in zip(*sheet.to_python(), strict=True)]
+    # A label that is merged down several rows belongs to each of them.
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges:
+        if column == last_column and 0 <= column - left < sheet.width and first >= top:
+            merged = columns[column - left]
+            for row in range(first - top + 1, min(last - top + 1, sheet.height)):
+                merged[row] = merged[row - 1]
+    index = pd.RangeIndex(top + 1, top + 1 + sheet.height)
     cells = {number: list(map(_text, column)) for number, column in enumerate(columns)}
     stored = {
-        number: [cell if type(cell) is float else np.nan for cell in column]
+        number: [cell if type(cell) in (int, float) else np.nan for cell in column]
         for number, column in enumerate(columns)
     }
     return Grid(pd.DataFrame(cells, index, dtype="str"), "row", stored=pd.DataFrame(stored, index))

@@ -1,0 +1,185 @@
+"""However a text file is laid out, it gives the table in the clean file."""
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from knnlib.tables import read_table
+
+HEADER = "id,name,price,kind\n"
+ROWS = "1,Zoë Müller,1.5,a\n2,José García,20.25,b\n3,Renée,,a\n4,Bo,7,b\n"
+CLEAN = HEADER + ROWS
+TABLE = pd.DataFrame(
+    {
+        "id": [1, 2, 3, 4],
+        "name": ["Zoë Müller", "José García", "Renée", "Bo"],
+        "price": [1.5, 20.25, None, 7],
+        "kind": list("abab"),
+    }
+)
+NAMELESS = TABLE.set_axis([f"column {number}" for number in range(1, 5)], axis=1)
+SEMICOLONS = CLEAN.replace(",", ";")
+
+SAME = {
+    "clean": CLEAN,
+    "semicolons": SEMICOLONS,
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", " | "),
+    "spaces": TABLE.to_csv(sep=" ", index=False, na_rep="?").replace(" a", " \t a"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "double spaced": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.strip(),
+    "sep line": "sep=:\n" + CLEAN.replace(",", ":"),
+    "quoted": TABLE.to_csv(index=False, quoting=1),
+    "padded quotes": TABLE.to_csv(index=False, quoting=1).replace(",", " , "),
+    "padded": CLEAN.replace(",", "\xa0, "),
+    "combining accents": CLEAN.replace("é", "e\u0301"),
+    "title": "Prices, spring 2024\n\n" + CLEAN,
+    "title without a gap": "Prices\n" + SEMICOLONS,
+    "title as wide as the table": "Our,new,spring,prices\n\n" + CLEAN,
+    "padded title": "Prices,,,\n,,,\n" + CLEAN,
+    "details": "Exported,2024-01-31\nRows,4\n" + CLEAN,
+    "comments": "# Source: us\n" + CLEAN.replace("\n3", "\n# checked to here\n3"),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "groups above the header": "Who,,What,\n" + CLEAN,
+    "units": HEADER + ",,(EUR),\n" + ROWS,
+    "total": CLEAN + "Total,,28.75,\n",
+    "total without a label": CLEAN + ",,28.75,\n",
+    "total and average": CLEAN + ",Total,28.75,\n,Average,9.6,\n",
+    "footer": CLEAN + "\nSource: our shop, 2024\n(4 rows)\n",
+    "empty rows": CLEAN.replace("\n3", "\n\n,,,\n  \n3") + ",,,\n\n",
+    "empty columns": "".join(f",{line.replace(',', ',,', 1)},,\n" for line in CLEAN.splitlines()),
+    "separator after the header": HEADER.replace("\n", ",\n") + ROWS,
+    "separator after each row": HEADER + ROWS.replace("\n", ",\n"),
+    "two files joined": CLEAN.replace("\n3", "\n\ufeff" + HEADER + "3"),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_layouts(read, form):
+    assert_frame_equal(read(SAME[form]), TABLE)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+def test_encodings(read, encoding):
+    assert_frame_equal(read(CLEAN.encode(encoding)), TABLE)
+
+
+def test_a_guessed_code_page_is_reported_and_can_be_overruled(read, refusal):
+    data = "город,n\nМосква,1\nСамара,2\n".encode("cp1251")  # noqa: RUF001
+    assert read(data)["город"].tolist() == ["Москва", "Самара"]
+    assert "1251" in read(data).attrs["notes"][0]
+    assert read(data, encoding="latin-1").columns[0] == "ãîðîä"
+    assert "line 1 is not utf-8" in refusal(data, encoding="utf-8")
+    assert "no encoding is called 'klingon'" in refusal(data, encoding="klingon")
+
+
+def test_an_accent_far_down_the_file(read):
+    assert read("a,b\n" + "1,x\n" * 60_000 + "2,é\n")["b"].iloc[-1] == "é"
+
+
+@pytest.mark.parametrize("above", ["", "Prices\n\n", "# made by us\n"])
+def test_no_header(read, above):
+    assert_frame_equal(read(above + ROWS), NAMELESS)
+
+
+def test_what_is_left_out_is_noted(read):
+    notes = read("Prices\n\n" + CLEAN + "Total,,28.75,\n").attrs["notes"]
+    assert notes == ["Left out line 1 (a title).", "Left out line 8 (a note or total)."]
+    assert read(CLEAN).attrs["notes"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("red,big\nblue,small\nred,small\nblue,big\n", ["column 1", "column 2"], 4),
+        ("colour,size\nred,big\nblue,small\n", ["colour", "size"], 2),
+        ("country,2019,2020\nPeru,1.5,2\nChad,3,4\n", ["country", "2019", "2020"], 2),
+        ("0,1,2,label\n5.5,6,7,a\n8,9,1,a\n", ["0", "1", "2", "label"], 2),
+        ("1,5;2,5\n3,5;4,5\n", ["column 1", "column 2"], 2),
+        ("1,5 2,5\n3,5 4,5\n", ["column 1", "column 2"], 2),
+        ("1, 2\n3, 4\n", ["column 1", "column 2"], 2),
+        ("?,?,a\n1,2,b\n3,4,a\n", ["column 1", "column 2", "column 3"], 3),
+        ("5.1,3.5\n", ["column 1", "column 2"], 1),
+        ("x,x,,x (2)\n1,2,3,4\n", ["x", "x (3)", "column 3", "x (2)"], 1),
+        (",x\n0,2.5\n1,3.5\n", ["column 1", "x"], 2),
+        ('"x" "y"\n"1" 2.5 3\n"2" 4.5 5\n', ["column 1", "x", "y"], 2),
+        ("# x y\n1.5 2\n3 4\n", ["x", "y"], 2),
+        ("# x,y\n1.5,2\n3,4\n", ["x", "y"], 2),
+        ("# of rooms,y\n1,2\n3,4\n", ["# of rooms", "y"], 2),
+        ('"net\nprice",y\n1,2\n3,4\n', ["net price", "y"], 2),
+        ("full name\nAnn Lee\nBo Ek\n", ["full name"], 2),
+        ("when\n2024-01-05 08:30\n2024-01-06 09:30\n", ["when"], 2),
+        ("# by us\nheight\n1.5\n2\n", ["height"], 2),
+        ("a,b,remark\n1,2\n3,4,late\n5,6\n", ["a", "b", "remark"], 3),
+        ("a,b,empty\n1,2,\n3,4,\n", ["a", "b", "empty"], 2),
+        ("grade,n\nGood,1\nPoor,2\nAverage,3\n", ["grade", "n"], 3),
+        ("name,x,y\nAnn,NA,NA\nBo,1,2\nCy,,\n", ["name", "x", "y"], 3),
+    ],
+)
+def test_names_and_rows(read, text, names, rows):
+    table = read(text)
+    assert (list(table), len(table)) == (names, rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("", ["table.csv: it is empty"]),
+        (" \n,,\n", ["it is empty"]),
+        (HEADER, ["no rows below the header"]),
+        ("0,1,2\n5.5,6,7\n8,9,1\n", ["line 1", "'0 1 2'", "--header 1", "--header 0"]),
+        ("1,x,3\n4,5,6\n7,8,9\n", ["line 1", "--header"]),
+        ("height\n1,5\n2,5\n3,5\n", ["line 1", "'height'", "--sep"]),
+        (CLEAN.replace("Bo", "Ek, Bo"), ["line 5", "5 cells", "has 4"]),
+        (CLEAN.replace("Renée,", ""), ["line 4", "3 cells"]),
+        (CLEAN + "5", ["line 6", "1 cell"]),
+        ("a b c\n1 2 3\n4 5\n6 7 8\n", ["line 3", "2 cells"]),
+        (CLEAN.replace("Renée", '"Renée'), ["line 4", "quote"]),
+        (CLEAN.replace("7,b", '7,"b'), ["line 5", "quote"]),
+        ('a,b\n"x\ny",1\nz,2\nz,3\nz,oops\n', ["line 6", "'oops'"]),
+        ('[{"a": 1, "b": 2},\n {"a": 3, "b": 4}]', ["JSON"]),
+        ("<!DOCTYPE html>\n<html>\n<p>Not found</p>\n", ["web page"]),
+        (b"\x1f\x8b\x08\x00", ["compressed"]),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), ["not text"]),
+    ],
+)
+def test_refusals(refusal, text, parts):
+    message = refusal(text)
+    assert [part for part in parts if part not in message] == []
+
+
+def test_options_overrule(read):
+    assert list(read("0,1,2\n5.5,6,7\n", header=1)) == ["0", "1", "2"]
+    assert len(read("0,1,2\n5.5,6,7\n", header=0)) == 2
+    assert_frame_equal(read("a,b,c,d\n1,2,3,4\n" + CLEAN, header=3), TABLE)
+    assert read("height\n1,5\n2,5\n", sep=";")["height"].tolist() == [1.5, 2.5]
+    assert_frame_equal(read(SAME["tabs"], sep="tab"), TABLE)
+
+
+@pytest.mark.parametrize(
+    "option", [{"sep": ";;"}, {"decimal": ";"}, {"dates": "dym"}, {"header": -1}, {"header": 99}]
+)
+def test_bad_options(refusal, option):
+    assert str(*option.values()) in refusal(CLEAN, **option)
+
+
+PIECES = [*',,,;\t"\n\n\n\n #?-%(', "a", "NA", "Total", "1", "007", "1.234", "2,5", "1/2/2024"]
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_text_gives_a_table_or_one_line(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(text.encode())
+    try:
+        table = read_table(path)
+    except ValueError as error:
+        assert str(error).startswith(("any.csv: line ", "any.csv: it "))
+        assert "\n" not in str(error)
+    else:
+        assert table.size and table.columns.is_unique
