@@ -9,11 +9,13 @@ from collections import Counter
 from pathlib import Path
 
 import nbformat
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from knnlib.classroom.course import lesson_files, notebook_bytes, read_notebook
-from knnlib.classroom.kernel import OwnKernelClient
+from knnlib.classroom.kernel import OwnKernelSpecs
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 KEPT_CELL_METADATA = ("given", "slideshow", "tags")
@@ -37,7 +39,10 @@ METADATA = {
 def run(notebook: NotebookNode) -> None:
     """Run every cell in order, in an empty folder."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        OwnKernelClient(notebook, coalesce_streams=True).execute(cwd=folder)
+        kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=OwnKernelSpecs())
+        NotebookClient(notebook, km=kernel, coalesce_streams=True).execute(
+            cwd=folder, cleanup_kc=True
+        )
 
 
 def normalise(notebook: NotebookNode) -> None:

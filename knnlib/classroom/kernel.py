@@ -1,8 +1,21 @@
-"""Run notebooks on this very Python, whatever other kernels are registered."""
+"""Run code in a kernel of this very Python, whatever other kernels are registered."""
+
+import ast
+import os
+import queue
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
+from jupyter_client.manager import KernelManager
+
+_START_SECONDS = 120
+_START_ATTEMPTS = 3  # another program can take a port between its choice and its use
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class OwnKernelSpecs(KernelSpecManager):
@@ -12,9 +25,89 @@ class OwnKernelSpecs(KernelSpecManager):
         return []
 
 
-class OwnKernelClient(NotebookClient):
-    """A notebook runner whose kernel can import the knnlib that started it."""
+class KernelDiedError(ChildProcessError):
+    """The kernel's process has ended."""
 
-    def create_kernel_manager(self) -> AsyncKernelManager:
-        self.km = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=OwnKernelSpecs())
-        return self.km
+
+class Kernel:
+    """Runs code and discards what it prints, so that no flood of output can fill the memory.
+
+    A call raises `TimeoutError` as soon as its ``give_up()`` is true.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._manager = KernelManager(kernel_name="python3", kernel_spec_manager=OwnKernelSpecs())
+        self._manager.start_kernel(
+            cwd=str(folder),
+            env=os.environ | _ONE_THREAD,
+            extra_arguments=["--HistoryManager.enabled=False"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self._client = self._manager.blocking_client()
+        self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+
+    def run(self, code: str, give_up: Callable[[], bool]) -> bool:
+        """Run a cell, and say whether it ended without an exception."""
+        return self._request(code, give_up)["status"] == "ok"
+
+    def evaluate(self, expression: str, give_up: Callable[[], bool]) -> Any:
+        """The value of an expression that gives plain data."""
+        asked = {"value": f"__import__('builtins').ascii({expression})"}
+        reply = self._request("", give_up, silent=True, user_expressions=asked)
+        answer = reply.get("user_expressions", {}).get("value", reply)
+        if "data" not in answer:
+            raise ChildProcessError(f"{answer.get('ename')}: {answer.get('evalue')}")
+        # The text travels as a string, because IPython would abbreviate a long collection.
+        return ast.literal_eval(ast.literal_eval(answer["data"]["text/plain"]))
+
+    def interrupt(self) -> None:
+        """Stop the running cell, as Jupyter's stop button does."""
+        self._manager.interrupt_kernel()
+
+    def close(self) -> None:
+        """End the kernel at once."""
+        self._client.stop_channels()
+        self._manager.shutdown_kernel(now=True)
+
+    def _request(self, code: str, give_up: Callable[[], bool], **options: Any) -> dict[str, Any]:
+        request = self._client.execute(code, allow_stdin=False, stop_on_error=False, **options)
+        while not give_up():
+            with suppress(queue.Empty):
+                reply = self._client.get_shell_msg(timeout=0.1)
+                if reply["parent_header"].get("msg_id") == request:
+                    return reply["content"]
+            if not self._manager.is_alive():
+                raise KernelDiedError("The kernel stopped.")
+        raise TimeoutError("The kernel did not answer in time.")
+
+
+def after(seconds: float) -> Callable[[], bool]:
+    """A test that turns true so many seconds from now.
+
+    >>> after(60)()
+    False
+    """
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() > deadline
+
+
+@contextmanager
+def running_kernel(folder: Path) -> Iterator[Kernel]:
+    """A new kernel, ready to work in a folder."""
+    for _ in range(_START_ATTEMPTS):
+        kernel = Kernel(folder)
+        try:
+            if _answers(kernel):
+                yield kernel
+                return
+        finally:
+            kernel.close()
+    raise ChildProcessError("Jupyter's Python kernel does not start.")
+
+
+def _answers(kernel: Kernel) -> bool:
+    try:
+        return kernel.run("", after(_START_SECONDS))
+    except (KernelDiedError, TimeoutError):
+        return False

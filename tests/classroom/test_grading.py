@@ -1,0 +1,165 @@
+import csv
+import json
+from threading import Event
+
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+
+from knnlib.classroom import marking
+from knnlib.classroom.course import notebook_bytes
+from knnlib.classroom.grading import find_submissions
+from knnlib.classroom.marking import Mark, code_cells, mark
+from knnlib.cli import main
+
+OPEN = 'from knnlib import exercises\nlesson = exercises.lesson("01")'
+RIGHT = 'lesson.check("by_hand", 5)'
+WRONG = 'lesson.check("by_hand", 25)'
+
+
+def hand_in(file, *sources):
+    """Every cell carries a saved output that claims a pass."""
+    claim = [new_output("stream", text="✓ Passed")]
+    cells = [new_code_cell(source, outputs=claim) for source in sources]
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(notebook_bytes(new_notebook(cells=cells)))
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def rows(file):
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_a_class_is_marked_by_running_its_notebooks(tmp_path, capsys):
+    folder = tmp_path / "class"
+    hand_in(folder / "=claims.ipynb", OPEN, WRONG, 'def (\nlesson.check("nearest", f)', "input()")
+    hand_in(
+        folder / "crashes.ipynb", OPEN, WRONG, 'import os; os._exit(1)\nlesson.check("share", 1)'
+    )
+    overwrite = "from pathlib import Path\nPath('answer.txt').write_text('gone')"
+    read = "lesson.check('by_hand', int(open('answer.txt').read()))"
+    hand_in(folder / "twice ü" / "work" / "01.ipynb", OPEN, read, overwrite)
+    hand_in(folder / "twice ü" / "work" / "02.ipynb", OPEN, WRONG)
+    (folder / "twice ü" / "work" / "answer.txt").write_text("5")
+    (folder / "essay.pdf").write_bytes(b"%PDF\xff")
+    (folder / "forgot").mkdir()
+    before = contents(folder)
+
+    assert main(["grade", str(folder), "--out", str(tmp_path / "marks.csv")]) == 0
+
+    assert contents(folder) == before
+    marks = {row["learner"]: row for row in rows(tmp_path / "marks.csv")}
+    assert {
+        name: (row["passed"], row["01 by_hand"], row["problems"]) for name, row in marks.items()
+    } == {
+        "'=claims": ("0", "wrong: Forgotten square root", ""),
+        "crashes": ("0", "wrong: Forgotten square root", "crashes.ipynb: crashed in code cell 3"),
+        "essay": ("0", "missing", "essay.pdf: not a notebook"),
+        "forgot": ("0", "missing", "forgot: holds no notebook"),
+        "twice ü": ("1", "passed", ""),
+    }
+    assert (marks["'=claims"]["01 nearest"], marks["'=claims"]["01 share"]) == (
+        "error",
+        "not attempted",
+    )
+    assert (marks["crashes"]["01 share"], marks["crashes"]["01 nearest"]) == ("crashed", "not run")
+    assert rows(tmp_path / "marks-mistakes.csv")[0] == {
+        "learners": "2",
+        "exercise": "01 by_hand",
+        "mistake": "Forgotten square root",
+        "who": "'=claims; crashes",
+    }
+    assert "2 of 5  01 by_hand: Forgotten square root" in capsys.readouterr().out
+
+
+def test_one_endless_loop_costs_one_exercise_and_a_second_ends_the_run(tmp_path, monkeypatch):
+    def late_once_a_cell_hangs(seconds):
+        (tmp_path / "hanging").unlink(missing_ok=True)
+        return (tmp_path / "hanging").exists
+
+    monkeypatch.setattr(marking, "after", late_once_a_cell_hangs)
+    hang = "open('hanging', 'w').close()\nwhile True: print('again')\n"
+    cells = [OPEN, hang + 'lesson.check("nearest", 1)', RIGHT, hang, 'lesson.check("share", 1)']
+    result = mark(cells, tmp_path, 1, Event())
+    assert result.problems == ["timed out in code cell 2", "timed out in code cell 4"]
+    assert [result.marks["01", name] for name in ("nearest", "by_hand", "share")] == [
+        Mark("timed out"),
+        Mark("passed"),
+        Mark("not run"),
+    ]
+
+
+def test_the_time_limit_ends_a_cell_that_ignores_interruption(tmp_path):
+    stubborn = "import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(3600)"
+    hand_in(tmp_path / "hangs.ipynb", stubborn, "print(1)")
+    main(["grade", str(tmp_path), "--out", str(tmp_path / "marks.csv"), "--timeout", "0.5"])
+    (row,) = rows(tmp_path / "marks.csv")
+    assert row["problems"].startswith("hangs.ipynb: timed out in code cell 1")
+
+
+def test_other_lessons_are_not_run_and_old_marks_are_no_learner(tmp_path):
+    trace = tmp_path / ".ran"
+    hand_in(tmp_path / "other.ipynb", f"open({str(trace)!r}, 'w')")
+    for _ in range(2):
+        assert (
+            main(["grade", str(tmp_path), "--out", str(tmp_path / "m.csv"), "--lesson", "1"]) == 0
+        )
+    assert not trace.exists()
+    assert [(row["learner"], row["problems"]) for row in rows(tmp_path / "m.csv")] == [
+        ("other", "no exercises found")
+    ]
+
+
+def test_checkpoints_and_archive_litter_are_not_submissions(tmp_path):
+    litter = [".ipynb_checkpoints/a.ipynb", "__MACOSX/a.ipynb", "b/._01.ipynb", ".DS_Store"]
+    for name in [*litter, "a.v2.ipynb", "b/01.IPYNB", "c.ipynb.txt"]:
+        hand_in(tmp_path / name)
+    assert [(each.learner, each.file.name) for each in find_submissions(tmp_path)] == [
+        ("a.v2", "a.v2.ipynb"),
+        ("b", "01.IPYNB"),
+        ("c", "c.ipynb.txt"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "[]", "{}", "<html>", '{"cells": [', json.dumps({"nbformat": 4, "cells": [1]})],
+)
+def test_a_file_that_is_no_notebook_has_no_cells(tmp_path, text):
+    (tmp_path / "a.ipynb").write_text(text)
+    assert code_cells(tmp_path / "a.ipynb") is None
+
+
+def test_a_byte_order_mark_is_harmless(tmp_path):
+    file = tmp_path / "a.ipynb"
+    hand_in(file, "1")
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes())
+    assert code_cells(file) == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere", "--out", "m.csv"], "not a folder"),
+        (["empty", "--out", "m.csv"], "is empty"),
+        ([".", "--out", "a.ipynb"], "CSV file"),
+        ([".", "--out", "register.csv"], "holds something else"),
+        ([".", "--out", "nowhere/m.csv"], "no folder"),
+        ([".", "--out", "m.csv", "--timeout", "0"], "above 0"),
+        ([".", "--out", "m.csv", "--lesson", "99"], "no exercises for lesson"),
+    ],
+)
+def test_a_bad_request_is_refused_and_loses_nothing(
+    tmp_path, monkeypatch, capsys, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    hand_in(tmp_path / "a.ipynb")
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "register.csv").write_text("name,email\n")
+    before = contents(tmp_path)
+    assert main(["grade", *arguments]) == 1
+    assert message in capsys.readouterr().err
+    assert contents(tmp_path) == before
