@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from knnlib.search.metrics import Formula, Metric
 from knnlib.search.neighbourhood import TOLERANCE
-from knnlib.search.rounding import Frame, product_floor
+from knnlib.search.rounding import Frame, ProductError
 from knnlib.search.rowwise import pick, smallest
 
 # How many numbers a block of work may hold: it bounds memory, and keeps a block in the cache.
@@ -126,9 +126,10 @@ class MatrixProduct(Finder):
 
     def __init__(self, points: np.ndarray, metric: Metric) -> None:
         super().__init__(points, metric)
-        self._frame = Frame(points)
+        self._frame = Frame(points, metric)
+        self._error = ProductError(metric, self._frame)
         near = self._frame.place(points)
-        self._columns = np.vstack([-2 * near.T, np.einsum("ij,ij->i", near, near)])
+        self._columns = np.vstack([-2 * near.T, self._error.reach(near)], dtype=np.float32)
 
     def first_width(self, k: int) -> int:
         return k + 2 + k // 16
@@ -141,7 +142,6 @@ class MatrixProduct(Finder):
         near = self._frame.place(queries)
         rough = np.column_stack([near, np.ones(len(near), np.float32)]) @ self._columns
         points = smallest(rough, width)
-        squares = np.einsum("ij,ij->i", near, near, dtype=np.float64)
-        last = pick(rough, points).max(axis=1) + squares
-        floor = product_floor(last, np.sqrt(squares), near.shape[1]) * self._frame.unit
+        squares = self._error.reach(near)
+        floor = self._error.floor(pick(rough, points).max(axis=1) + squares, squares)
         return self._measured(queries, points, floor)

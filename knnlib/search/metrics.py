@@ -39,15 +39,22 @@ class Metric:
     p : the power of a Minkowski distance.
     has_geometry : whether boxes and balls bound the distance, as the trees need.
     takes_text, takes_gaps : whether a table may hold categories, and missing cells.
+    resolution : measurements under this are reported as 0.
+    weights, caps : each column's difference counts as ``min(difference * weight, cap)``.
     learns : whether a distance depends on the other training rows.
     """
 
     formula: Formula | None = None
     p = 1.0
+    resolution = 0.0
     has_geometry = takes_text = takes_gaps = learns = False
 
     def fit(self, table: Table) -> None:
         """Learn what encoding needs from the training table."""
+        self._set_width(table.shape[1])
+
+    def _set_width(self, n_columns: int) -> None:
+        self.weights, self.caps = np.ones(n_columns), np.full(n_columns, np.inf)
 
     def encode(self, table: Table) -> np.ndarray:
         """Return the table as float64 points."""
@@ -77,6 +84,7 @@ class Minkowski(Metric):
         }.get(self.p, (Formula.MINKOWSKI, ""))
 
     def fit(self, table: Table) -> None:
+        super().fit(table)
         # Squares of very large or small numbers leave float64. A power of two rescales exactly.
         size = np.abs(np.asarray(table)[:: len(table) // 256 + 1]).max()
         if size > 1e100 or 0 < size < 1e-100:
@@ -104,11 +112,13 @@ class Minkowski(Metric):
 class Cosine(Minkowski):
     """One minus the cosine of the angle: half the squared distance between rows of length 1."""
 
+    resolution = 2 * COSINE_ZERO**0.5
+
     def __init__(self) -> None:
         super().__init__(2)
 
     def fit(self, table: Table) -> None:
-        """Rows of length 1 need no common unit."""
+        self._set_width(table.shape[1] + 1)
 
     def encode(self, table: Table) -> np.ndarray:
         rows = super().encode(table)
@@ -136,6 +146,7 @@ class _Mixed(Metric):
     takes_text = True
 
     def fit(self, table: Table) -> None:
+        super().fit(table)
         self._categories: dict[int, pd.Index] = {}
         if isinstance(table, pd.DataFrame):
             for place, (_, column) in enumerate(table.items()):
@@ -173,14 +184,12 @@ class Hamming(_Mixed):
 
 
 class _SkipsGaps(_Mixed):
-    """A mean over the columns that both rows have. Each adds ``min(difference * weight, cap)``."""
+    """A mean over the columns that both rows have."""
 
     takes_gaps = True
 
     def fit(self, table: Table) -> None:
         super().fit(table)
-        self.weights = np.ones(table.shape[1])
-        self.caps = np.full(table.shape[1], np.inf)
         self.caps[list(self._categories)] = 1
 
     def _mean_term(self, queries: np.ndarray, points: np.ndarray, if_none: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Float32 copies of points, and proven bounds on how far a rough distance can be from the truth.
+"""Rounded copies of points, and proven bounds on how far a rough distance can be from the truth.
 
 With u the unit roundoff, each rounded coordinate is within a relative u of the true one. So a
 rounded point is within u|x| of x, and by the triangle inequality the distance D between a query
@@ -6,36 +6,100 @@ q and a point x moves by at most u(|q| + |x|) <= u(2|q| + D). The bound needs on
 own length: an outlier among the training rows blurs nobody else's neighbours.
 """
 
+from typing import Any
+
 import numpy as np
+
+from knnlib.search.metrics import Formula, Metric
 
 ROUNDOFF = 2.0**-24
 # Squares of clipped coordinates stay inside float32. Clipping never lengthens a distance, so a
 # lower bound on the clipped distance holds for the true one.
 CLIP = 1e15
+# Under this, float32 totals lose their relative precision.
+UNDERFLOW = 1e-32
 
 
 class Frame:
-    """A centre and a unit in which most points are near the origin, where float32 is finest."""
+    """A centre and a unit in which most points are near the origin, where floats are finest."""
 
-    def __init__(self, points: np.ndarray) -> None:
+    def __init__(self, points: np.ndarray, metric: Metric) -> None:
         sample = np.sort(points[:: len(points) // 64 + 1], axis=0)
-        low, self.centre, high = sample[np.array([1, 4, 7]) * len(sample) // 8]
-        spread = (high - low).max() or (sample[-1] - sample[0]).max()
-        self.unit = float(np.ldexp(1.0, np.frexp(spread)[1]))
+        places = np.array([[1], [4], [7]]) * np.count_nonzero(sample == sample, axis=0) // 8
+        low, self.centre, high = np.nan_to_num(np.take_along_axis(sample, places, axis=0))
+        self.unit = 1.0
+        if metric.has_geometry:
+            spread = (high - low).max() or (sample[-1] - sample[0]).max()
+            self.unit = float(np.ldexp(1.0, np.frexp(spread)[1]))
+        self.scale = metric.weights / self.unit
 
-    def place(self, points: np.ndarray) -> np.ndarray:
-        """Return the points in this frame, as float32."""
+    def place(self, points: np.ndarray, dtype: Any = np.float32) -> np.ndarray:
+        """Return the points in this frame."""
         with np.errstate(over="ignore"):
-            moved = (points - self.centre) / self.unit
-        return moved.clip(-CLIP, CLIP, out=moved).astype(np.float32)
+            moved = points - self.centre
+            moved *= self.scale
+        return moved.clip(-CLIP, CLIP, out=moved).astype(dtype, copy=False)
 
 
-def product_floor(rough_square: np.ndarray, length: np.ndarray, n_columns: int) -> np.ndarray:
-    """Bound from below a distance whose square came out of |q|² + |x|² - 2q·x as this or more.
+class DirectError:
+    """The error of a total of differences raised to a power, on placed points.
 
-    In any order of summing, that formula errs by at most g(|q| + |x|)² <= g(2|q| + D)², with
-    g = 2(n + 4)u for n columns. Solving D² + g(2|q| + D)² >= rough for D gives the bound.
+    Summing n columns adds a relative error of nu at most, and rounding the power another 128u.
     """
-    g = 2 * (n_columns + 4) * ROUNDOFF
-    rough = np.maximum(rough_square - 1e-30, 0)  # Tiny products underflow.
-    return np.sqrt(np.maximum(rough - g * (2 * length + np.sqrt(rough)) ** 2, 0))
+
+    def __init__(self, metric: Metric, frame: Frame, dtype: Any = np.float32) -> None:
+        n_columns = len(frame.centre)
+        self.power = metric.p if metric.p < np.inf else 1.0
+        self.relative = (n_columns + 128) * ROUNDOFF
+        self._resolution = metric.resolution / frame.unit
+        # Categories are compared, not measured: rounding can only make two of them match.
+        self._blur = 2 * np.finfo(dtype).eps * (metric.caps == np.inf).astype(dtype)
+        self._unit = frame.unit
+        if metric.formula == Formula.HAMMING:
+            self._blur[:], self._unit = 0, 1 / n_columns
+        elif metric.formula == Formula.NAN_EUCLIDEAN:
+            self._unit = n_columns**0.5
+
+    def reach(self, near: np.ndarray) -> np.ndarray:
+        """Return the part of each query's error that depends on where it lies."""
+        return np.einsum("ij,j->i", np.fmax(np.abs(near), 0), self._blur).astype(np.float64)
+
+    def allowance(self, reach: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        """Return a stretch and slacks that lift a k-th total clear of the error, and offsets.
+
+        Too little costs a second search, and too much a longer list. Neither changes an answer.
+        """
+        margin = 1e-3 if self.power > 1 else 0.0
+        stretch = ((1 + margin) * (1 + 3 * self.relative)) ** self.power
+        error = (3 * reach + self._resolution) * (1e3 ** (1 - 1 / self.power))
+        with np.errstate(over="ignore"):
+            return stretch, error**self.power + 4 * UNDERFLOW, np.zeros(len(reach))
+
+    def floor(self, totals: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        """Bound from below the distance of any point whose rough total is this or more."""
+        rough = np.maximum(totals.astype(np.float64) - UNDERFLOW, 0) ** (1 / self.power)
+        return np.maximum(rough * (1 - self.relative) - reach, 0) * self._unit
+
+
+class ProductError(DirectError):
+    """The error of |q|² + |x|² - 2q·x on placed points.
+
+    In any order of summing it is at most g(|q| + |x|)² <= g(2|q| + D)², with g = (n + 12)u for
+    n columns, if |x|² is summed in float64 or added last. Solving D² + g(2|q| + D)² >= rough for D gives the floor.
+    """
+
+    def __init__(self, metric: Metric, frame: Frame) -> None:
+        super().__init__(metric, frame)
+        self._g = 1.01 * (len(frame.centre) + 12) * ROUNDOFF
+
+    def reach(self, near: np.ndarray) -> np.ndarray:
+        """Return |q|², which the totals leave out."""
+        return np.einsum("ij,ij->i", near, near, dtype=np.float64)
+
+    def allowance(self, reach: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        return 1 + 4 * self._g, 8 * self._g * reach + self._resolution**2 + 4 * UNDERFLOW, reach
+
+    def floor(self, totals: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        rough = np.maximum(totals.astype(np.float64) - UNDERFLOW, 0)
+        error = self._g * (2 * np.sqrt(reach) + np.sqrt(rough)) ** 2
+        return np.sqrt(np.maximum(rough - error, 0)) * self._unit

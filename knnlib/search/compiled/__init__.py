@@ -1,0 +1,1 @@
+"""The finders for large searches. Importing this package loads numba."""

@@ -1,0 +1,87 @@
+"""Measuring shortlisted points in float64, rounding as ``Metric.pairwise`` does."""
+
+from typing import Any
+
+import numpy as np
+
+from knnlib.search.compiled.jit import helper, kernel
+from knnlib.search.compiled.shortlist import total_in
+from knnlib.search.metrics import INCOMPARABLE, Formula
+
+
+@helper
+def _distance(formula: Any, p: Any, weights: Any, caps: Any, a: Any, b: Any) -> float:
+    total, n_columns = 0.0, len(a)
+    if formula == Formula.EUCLIDEAN:
+        for j in range(n_columns):
+            total += (a[j] - b[j]) * (a[j] - b[j])
+        return np.sqrt(total)
+    if formula == Formula.MANHATTAN:
+        for j in range(n_columns):
+            total += abs(a[j] - b[j])
+        return total
+    if formula == Formula.HAMMING:
+        for j in range(n_columns):
+            total += a[j] != b[j]
+        return total / n_columns
+    if formula in (Formula.CHEBYSHEV, Formula.MINKOWSKI):
+        largest = 0.0
+        for j in range(n_columns):
+            largest = max(largest, abs(a[j] - b[j]))
+        if formula == Formula.CHEBYSHEV or largest == 0:
+            return largest
+        for j in range(n_columns):
+            total += (abs(a[j] - b[j]) / largest) ** p
+        return largest * total ** (1 / p)
+    shared = 0
+    for j in range(n_columns):
+        gap = abs(a[j] - b[j])
+        if gap == gap:
+            term = min(gap * weights[j], caps[j])
+            total += term if formula == Formula.GOWER else term * term
+            shared += 1
+    if formula == Formula.GOWER:
+        return total / shared if shared else 1.0
+    return np.sqrt((total / shared if shared else INCOMPARABLE * INCOMPARABLE) * n_columns)
+
+
+@kernel
+def count_listed(keys: Any, limits: Any) -> int:
+    """Return the length of the longest shortlist."""
+    longest = 0
+    for query in range(len(keys)):
+        while longest < keys.shape[1] and total_in(keys[query, longest]) <= limits[query]:
+            longest += 1
+    return longest
+
+
+@kernel
+def measure(
+    metric: Any,
+    points: Any,
+    order: Any,
+    queries: Any,
+    keys: Any,
+    limits: Any,
+    found: Any,
+    distances: Any,
+) -> None:
+    """Fill ``found`` and ``distances`` with each query's shortlisted points, nearest first."""
+    formula, p, weights, caps = metric
+    for query in range(len(queries)):
+        length = 0
+        for i in range(found.shape[1]):
+            listed = total_in(keys[query, i]) <= limits[query]
+            found[query, i] = order[keys[query, i] & 0xFFFFFFFF] if listed else 0
+            distances[query, i] = np.inf
+            length += listed
+        for i in range(length):
+            distances[query, i] = _distance(
+                formula, p, weights, caps, queries[query], points[found[query, i]]
+            )
+        for i in range(1, length):
+            point, distance = found[query, i], distances[query, i]
+            while i and distances[query, i - 1] > distance:
+                found[query, i], distances[query, i] = found[query, i - 1], distances[query, i - 1]
+                i -= 1
+            found[query, i], distances[query, i] = point, distance

@@ -1,0 +1,105 @@
+"""Kernels that put points in a kd-tree's order, and copy them into tiles."""
+
+from typing import Any
+
+import numpy as np
+
+from knnlib.search.compiled.jit import helper, kernel
+from knnlib.search.compiled.simd import LANES
+from knnlib.search.rounding import CLIP
+
+ROW_BITS = 0xFFFFFFFF
+
+
+@kernel
+def fill_tiles(
+    points: Any, order: Any, centre: Any, scale: Any, tiles: Any, first: int, last: int
+) -> None:
+    """Copy points into tiles as ``Frame.place`` would. Spare lanes repeat the last point."""
+    n_columns = points.shape[1]
+    for tile in range(first, last):
+        for start in range(0, n_columns, 64):  # A stretch of columns that stays in the cache.
+            for lane in range(LANES):
+                row = order[min(tile * LANES + lane, len(order) - 1)]
+                for j in range(np.uint64(start), np.uint64(min(start + 64, n_columns))):
+                    value = (points[row, j] - centre[j]) * scale[j]
+                    tiles[tile, j, lane] = (
+                        CLIP if value > CLIP else -CLIP if value < -CLIP else value
+                    )
+
+
+@helper
+def _widest_column(points: Any, keys: Any, start: int, end: int, work: Any) -> int:
+    """Return the column in which a sample of these points varies most."""
+    n_columns, origin = points.shape[1], np.uint64(keys[start] & ROW_BITS)
+    for j in range(n_columns):
+        work[0, j] = work[1, j] = 0
+    count = 0
+    for i in range(start, end, (end - start) // (32 if end - start < 4096 else 256) + 1):
+        row = np.uint64(keys[i] & ROW_BITS)
+        count += 1
+        for j in range(n_columns):
+            gap = points[row, j] - points[origin, j]
+            work[0, j] += gap
+            work[1, j] += gap * gap
+    widest, most = 0, -1.0
+    for j in range(n_columns):
+        spread = work[1, j] - work[0, j] * work[0, j] / count
+        if spread > most:
+            widest, most = j, spread
+    return widest
+
+
+@helper
+def _select(keys: Any, start: int, end: int, middle: int) -> int:
+    """Move the smaller keys, all distinct, before ``middle``, and return the largest of them."""
+    luck, pivot = start, keys[start]
+    while start < middle < end:
+        luck = (luck * 1103515245 + 12345) & 0x7FFFFFFF
+        size = end - start
+        a = keys[start + (luck * size >> 31)]
+        b = keys[start + ((luck + 0x2AAAAAAA & 0x7FFFFFFF) * size >> 31)]
+        c = keys[start + ((luck + 0x55555555 & 0x7FFFFFFF) * size >> 31)]
+        pivot = max(min(a, b), min(max(a, b), c))
+        cut = np.uint64(start)  # Swapping every key is quicker than guessing which to swap.
+        for i in range(np.uint64(start), np.uint64(end)):
+            key = keys[i]
+            keys[i] = keys[cut]
+            keys[cut] = key
+            cut += np.uint64(key <= pivot)
+        if np.int64(cut) <= middle:
+            start = np.int64(cut)
+        else:
+            end = np.int64(cut)
+    return pivot
+
+
+@kernel
+def split_runs(points: Any, scale: float, keys: Any, runs: Any, splits: Any, work: Any) -> None:
+    """Split each run of tiles (first, middle, last) in its widest column, and note how.
+
+    The low half of each key is a point. A row of ``splits`` receives the column and the value.
+    """
+    for run in range(len(runs)):
+        start, end = runs[run, 0] * LANES, min(runs[run, 2] * LANES, len(keys))
+        column = _widest_column(points, keys, start, end, work)
+        origin = points[keys[start] & ROW_BITS, column]
+        for i in range(np.uint64(start), np.uint64(end)):
+            row = keys[i] & ROW_BITS
+            value = np.float32((points[np.uint64(row), column] - origin) * scale)
+            bits = np.int64(value.view(np.int32))
+            keys[i] = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32 | row  # Sorts as the floats do.
+        pivot = _select(keys, start, end, runs[run, 1] * LANES)
+        splits[runs[run, 1], 0] = column
+        splits[runs[run, 1], 1] = points[pivot & ROW_BITS, column]
+
+
+@kernel
+def find_homes(queries: Any, splits: Any, next_splits: Any, depth: int, homes: Any) -> None:
+    """Move each query's home from a split to the one below it on its side, ``depth`` times."""
+    for start in range(0, len(queries), 64):
+        for _ in range(depth):
+            for query in range(start, min(start + 64, len(queries))):
+                home = homes[query]
+                right = queries[query, np.int64(splits[home, 0])] > splits[home, 1]
+                homes[query] = next_splits[home, np.int64(right)]

@@ -1,0 +1,126 @@
+"""What the scan and the trees share: tiles of rounded points, and a proof that none was missed."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from knnlib.search.compiled import exact, layout, terms
+from knnlib.search.compiled.shortlist import EMPTY_KEY, NO_LIMIT, Shortlists
+from knnlib.search.compiled.simd import KEYS, LANES
+from knnlib.search.finders import BLOCK_CELLS, Candidates, Finder
+from knnlib.search.metrics import Formula, Metric
+from knnlib.search.rounding import DirectError, Frame
+from knnlib.search.threads import blocks, run_all
+
+_TERMS = {
+    Formula.EUCLIDEAN: terms.Squares,
+    Formula.MANHATTAN: terms.Absolutes,
+    Formula.CHEBYSHEV: terms.Maxima,
+    Formula.MINKOWSKI: terms.Powers,
+    Formula.HAMMING: terms.Mismatches,
+    Formula.GOWER: terms.GappyAbsolutes,
+    Formula.NAN_EUCLIDEAN: terms.GappySquares,
+}
+# A block reads at most about this many numbers, so that an interrupt is noticed soon.
+_BLOCK_WORK = 2**32
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Return an array that starts on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+class TiledFinder(Finder):
+    """Shortlists on rounded copies of the points, in a given order, then measures exactly."""
+
+    def __init__(
+        self, points: np.ndarray, metric: Metric, order: np.ndarray, n_threads: int, dtype: Any
+    ) -> None:
+        super().__init__(points, metric)
+        assert metric.formula is not None
+        self.order, self.n_threads, self.dtype = order, n_threads, dtype
+        self.frame = Frame(points, metric)
+        self.error = DirectError(metric, self.frame, dtype)
+        power = self.error.power
+        self.term = _TERMS[metric.formula](
+            int(power) if power % 1 == 0 and power < 64 else power, 1 / power
+        )
+        self._blurred = False
+
+    def _make_tiles(self, n_columns: int) -> np.ndarray:
+        tiles = aligned_empty((-(-len(self.order) // LANES), n_columns, LANES), self.dtype)
+
+        def fill(part: slice) -> None:
+            centre, scale = self.frame.centre, self.frame.scale
+            layout.fill_tiles(self.points, self.order, centre, scale, tiles, part.start, part.stop)
+
+        run_all(fill, blocks(len(tiles), 2**19 // tiles[0].size + 1), self.n_threads)
+        return tiles
+
+    def first_width(self, k: int) -> int:
+        return -(-(k + 3 + k // 8) // KEYS) * KEYS
+
+    def serves(self, width: int) -> bool:
+        return width <= 4096 and width < len(self.points)
+
+    def block_size(self, width: int) -> int:
+        slowness = 64 if self.metric.formula == Formula.MINKOWSKI else 1
+        by_time = max(_BLOCK_WORK // (self.points.size * slowness), 64 // slowness, 4)
+        return min(BLOCK_CELLS // width, by_time, 16 * BLOCK_CELLS // self.points.shape[1])
+
+    def _shortlist(self, near: np.ndarray, lists: Shortlists) -> object:
+        raise NotImplementedError
+
+    def _sharper(self) -> "TiledFinder | None":
+        """Return a slower finder that rounds less, if there is one."""
+        raise NotImplementedError
+
+    @cached_property
+    def sharper(self) -> "TiledFinder | None":
+        return self._sharper()
+
+    def new_lists(self, reach: np.ndarray, k: int, width: int) -> Shortlists:
+        keys = aligned_empty((len(reach), width), np.int64)
+        keys.fill(EMPTY_KEY)
+        stretch, slacks, offsets = self.error.allowance(reach)
+        return Shortlists(
+            keys,
+            np.full(len(reach), NO_LIMIT),
+            slacks.clip(max=NO_LIMIT).astype(np.float32),
+            offsets.astype(np.float32),
+            np.float32(stretch),
+            k,
+            len(self.order),
+            aligned_empty((16, LANES), self.dtype),
+        )
+
+    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+        if self._blurred and self.sharper:
+            return self.sharper.find(queries, k, width)
+        n_queries, metric = len(queries), self.metric
+        near = self.frame.place(queries, self.dtype)
+        near = np.concatenate([near, near[-1:].repeat(-n_queries % 4, axis=0)])
+        reach = self.error.reach(near)
+        lists = self.new_lists(reach, k, width)
+        self._shortlist(near, lists)
+        keys, limits = lists.keys[:n_queries], lists.limits[:n_queries]
+        shape = n_queries, max(k, exact.count_listed(keys, limits))
+        found, distances = np.empty(shape, np.int64), np.empty(shape)
+        recipe = int(metric.formula or 0), metric.p, metric.weights, metric.caps
+        exact.measure(recipe, self.points, self.order, queries, keys, limits, found, distances)
+        floor = self.error.floor(limits, reach[:n_queries])
+
+        # A full list whose floor is well under its k-th distance is rounding's fault, not a tie's.
+        n_blurred = np.count_nonzero(floor < distances[:, k - 1] * 0.999)
+        if (
+            n_blurred
+            and (width > self.first_width(k) or n_blurred * 2 > n_queries)
+            and self.sharper
+        ):
+            self._blurred = width == self.first_width(k)
+            return self.sharper.find(queries, k, width)
+        return Candidates(found, metric.report(distances), metric.report(floor))

@@ -1,0 +1,114 @@
+"""Every compiled finder gives exactly the answers of measuring everything."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from knnlib import KNNRegressor, NearestNeighbors
+from knnlib.search import planner
+from knnlib.search.compiled.simd import LANES
+from knnlib.search.finders import Exhaustive
+
+GEOMETRIC = [("euclidean", 2), ("manhattan", 2), ("chebyshev", 2), ("minkowski", 3), ("cosine", 2)]
+SETTINGS = [
+    *[(metric, p, algorithm) for metric, p in GEOMETRIC for algorithm in ("brute", "kd_tree")],
+    ("minkowski", 1.5, "brute"),
+    ("euclidean", 2, "ball_tree"),
+    ("minkowski", 3, "ball_tree"),
+    ("hamming", 2, "auto"),
+    ("gower", 2, "auto"),
+    ("nan_euclidean", 2, "auto"),
+]
+
+TABLES = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "survey": lambda rng, shape: rng.integers(0, 4, shape) * 0.1,
+    "skewed": lambda rng, shape: rng.lognormal(0, 4, shape),
+    "shifted": lambda rng, shape: rng.normal(size=shape) + 1.7e9,
+    "far clusters": lambda rng, shape: (
+        rng.normal(size=shape) + 1e9 * (rng.random((shape[0], 1)) < 0.5)
+    ),
+    "outliers": lambda rng, shape: (
+        rng.normal(size=shape) * np.where(rng.random(shape) < 0.01, 1e40, 1)
+    ),
+    "tiny": lambda rng, shape: rng.normal(size=shape) * 1e-60,
+    "sparse": lambda rng, shape: (rng.random(shape) < 0.1) * 1.0,
+}
+
+
+@pytest.fixture
+def compare(monkeypatch):
+    """Return a check that ``ask(model)`` is the same on the compiled path as by measuring all."""
+
+    def check(model, ask, exact=True):
+        with monkeypatch.context() as patch:
+            patch.setattr(planner, "FEW_PAIRS", np.inf)
+            expected = ask(model)
+        with monkeypatch.context() as patch:
+            patch.setattr(planner, "FEW_PAIRS", 0)
+            patch.setattr(planner, "LESSON_PAIRS", 0)
+            found = ask(model)
+        assert model._index._planner._compiled is not None
+        for ours, theirs in zip(found, expected, strict=True):
+            assert_allclose(ours, theirs, rtol=0 if exact else 1e-12)
+
+    return check
+
+
+@pytest.mark.parametrize(("metric", "p", "algorithm"), SETTINGS)
+def test_awkward_tables(compare, metric, p, algorithm):
+    rng = np.random.default_rng(0)
+    for name, make in TABLES.items():
+        # Far clusters need the float64 kernels: compile those for two metrics, not for all.
+        if name in ("far clusters", "outliers", "skewed") and metric not in ("euclidean", "gower"):
+            continue
+        for n_columns in (6, 20):
+            rows = make(rng, (1230, n_columns * (3 if name == "sparse" else 1)))
+            if metric in ("gower", "nan_euclidean"):
+                rows[rng.random(rows.shape) < 0.3] = rows[0] = np.nan
+            X, queries = rows[31:], rows[:31]
+            model = KNNRegressor(7, metric=metric, p=p, algorithm=algorithm, weights="distance")
+            model.fit(X, rng.normal(size=len(X)))
+            compare(
+                model,
+                lambda model, asked=queries: (*model.kneighbors(asked), model.predict(asked)),
+                exact=metric != "minkowski",
+            )
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "brute", "kd_tree", "ball_tree"])
+@pytest.mark.parametrize("n_rows", [LANES - 1, LANES + 1, LANES * LANES, LANES * LANES + 1])
+def test_sizes_around_a_full_node(compare, algorithm, n_rows):
+    X = np.sort(np.random.default_rng(n_rows).normal(size=(n_rows, 2)), axis=0)
+    model = NearestNeighbors(1, algorithm=algorithm).fit(X)
+    compare(model, lambda model: model.kneighbors(X[::-17] + 0.01))
+
+
+@pytest.mark.parametrize("algorithm", ["brute", "kd_tree"])
+@pytest.mark.parametrize("k", [1, 100])
+def test_self_search_with_twins_on_any_number_of_threads(compare, algorithm, k):
+    X = np.random.default_rng(0).integers(0, 12, (1500, 3))
+    for n_jobs in (1, 3):
+        model = NearestNeighbors(k, algorithm=algorithm, n_jobs=n_jobs).fit(X)
+        compare(model, lambda model: model.kneighbors())
+
+
+@pytest.mark.parametrize(("metric", "p", "algorithm"), SETTINGS)
+def test_ordinary_data_never_falls_back_on_measuring_everything(monkeypatch, metric, p, algorithm):
+    monkeypatch.setattr(planner, "LESSON_PAIRS", 0)
+    monkeypatch.setattr(Exhaustive, "find", None)
+    rows = np.random.default_rng(0).integers(0, 9, (3000, 9))
+    model = NearestNeighbors(metric=metric, p=p, algorithm=algorithm).fit(rows)
+    assert_array_equal(model.kneighbors(rows[:50])[1][:, 0], np.arange(50))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "cosine"])
+@pytest.mark.parametrize("name", TABLES)
+def test_the_numpy_shortlists_are_exact_too(monkeypatch, name, metric):
+    for n_columns in (3, 12):
+        rows = TABLES[name](np.random.default_rng(0), (700, n_columns))
+        model = NearestNeighbors(metric=metric).fit(rows[100:])
+        found = model.kneighbors(rows[:100])
+        with monkeypatch.context() as patch:
+            patch.setattr(planner, "FEW_PAIRS", np.inf)
+            assert_array_equal(found, model.kneighbors(rows[:100]))
