@@ -181,6 +181,7 @@ class Converter:
     def _text(self, cells: pd.Series, kind: Kind | None = None) -> pd.Series:
         codes, distinct = cells.fillna("").factorize()
         texts = pd.Series(distinct, name=cells.name)
+        texts = texts.mask(texts.str.fullmatch('="[^"]*"'), texts.str[2:-1])  # Excel's ="007"
         blank = texts.isin([*MISSING, *self.missing])
         has_na = "NA" not in self.missing and (texts == "NA").any()
         if has_na and (kind == "code" or (not self.like and are_codes(texts[~blank]))):

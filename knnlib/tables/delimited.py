@@ -2,9 +2,7 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 
 import chardet
 import pandas as pd
@@ -12,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from knnlib.tables import separator
 from knnlib.tables.grid import Grid, Row, cells_of, tidy
 from knnlib.tables.limits import check_size
 from knnlib.tables.messages import flag, shown
-from knnlib.tables.spellings import COMMENT, is_date, is_value
+from knnlib.tables.separator import commonest_width, reader_of
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "\\s+": " "}
-ONE_COLUMN = "\x1f"  # a separator that no text holds
 
 
 def read_delimited(data: bytes, sep: str | None, encoding: str | None) -> Grid:
@@ -34,16 +32,33 @@ def read_delimited(data: bytes, sep: str | None, encoding: str | None) -> Grid:
         sep, text = sep or declared[1], text[declared.end() :]
     lines = text.count("\n")
     check_size(rows=lines - 1)
-    sample = text[:1_000_000].split("\n", 200)[:-1]
-    sep = SEPARATOR_NAMES.get(sep, sep) if sep else _separator(sample)
+    if not sep:
+        text, sep = _with_separator(text)
+    sep = SEPARATOR_NAMES.get(sep, sep)
     if len(sep) != 1 or not sep.isascii() or sep in '"\r\n':
         raise ValueError(f"the separator must be one character, tab or space, not {shown(sep)}")
-    width, _ = _commonest_width(sample, sep)
+    width, _ = commonest_width(_first_lines(text), sep)
     check_size(rows=lines - 1, columns=width)
     cells = _split_quickly(text, sep, lines, width)
     if cells is None:
         cells = cells_of(_split(text, sep))
     return Grid(cells, sep=sep, notes=notes)
+
+
+def _first_lines(text: str) -> list[str]:
+    return text[:1_000_000].split("\n", 200)[:-1]
+
+
+def _with_separator(text: str) -> tuple[str, str]:
+    """The text, rewritten if no single character separates its cells, and its separator."""
+    if separator.is_wrapped(_first_lines(text)):
+        text = re.sub(r'(?m)^"|"$', "", text).replace('""', '"')
+    sample = _first_lines(text)
+    sep = separator.find_separator(sample)
+    if sep in (" ", separator.ONE_COLUMN) and separator.is_aligned(sample):
+        lines = (separator.ALIGNED.sub("\t", line.strip()) for line in text.split("\n"))
+        return "\n".join(lines), "\t"
+    return text, sep
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
@@ -71,61 +86,10 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     return text, [f"The text was read as {name}. If letters look wrong, set --encoding."]
 
 
-def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Iterator[list[str]]:
-    if sep == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
-
-
-def _commonest_width(lines: list[str], sep: str) -> tuple[int, int]:
-    """The usual number of cells on the lines that `sep` splits, and how many lines have it."""
-    widths: Counter[int] = Counter()
-    with suppress(csv.Error):  # the wrong separator can make one enormous cell
-        widths.update(len(row) for row in _reader(lines, sep) if len(row) > 1)
-    return max(widths.items(), key=lambda pair: pair[::-1], default=(1, 0))
-
-
-def _separator(sample: list[str]) -> str:
-    """The separator with which the csv module finds the most lines of one width."""
-    below_title = "\n".join(sample).strip().split("\n\n", 1)
-    if below_title[0].count("\n") > below_title[-1].count("\n") + 1:
-        del below_title[-1]
-    lines = [line for line in below_title[-1].split("\n") if line and not COMMENT.match(line)]
-    if not lines:
-        return ","
-    candidates = "\t;|,"
-    middle = lines[len(lines) // 2]
-    words = middle.split()
-    if is_date(middle):
-        return ONE_COLUMN
-    if all(is_value(word) and not word.endswith(",") for word in words):
-        candidates = "\t;| ,"
-    elif any(map(is_value, words)) or len(words) > 2 or "  " in lines[0] or '" "' in lines[0]:
-        candidates = "\t;|, "
-    fits = {sep: _commonest_width(lines, sep) for sep in candidates}
-    # A few rows of prose can have the same number of words, so spaces must fit nearly all.
-    if " " in fits and fits[" "][1] < 0.75 * len(lines) and not any(map(is_value, words)):
-        del fits[" "]
-    best = max(fits, key=lambda sep: fits[sep][1])
-    if best == "\t" and _tabs_are_padding(lines):
-        return " "
-    if 2 * fits[best][1] >= len(lines):
-        return best
-    return next((sep for sep in "\t;|," if sep in lines[0]), ONE_COLUMN)
-
-
-def _tabs_are_padding(lines: list[str]) -> bool:
-    """Whether spaces, too, stand between numbers, with the same count of cells on each line."""
-    (spaced, fitting), (tabbed, _) = _commonest_width(lines, " "), _commonest_width(lines, "\t")
-    cells = [cell for cell in lines[-1].split("\t") if not is_value(cell.strip())]
-    runs = any(sum(map(is_value, cell.split())) > 1 for cell in cells)
-    return spaced > tabbed and runs and fitting >= 0.9 * len(lines)
-
-
 def _split(text: str, sep: str) -> Iterator[Row]:
     """Split any text, however it is quoted and padded."""
     lines = text.split("\n")
-    reader = _reader((line + "\n" for line in lines), sep)
+    reader = reader_of((line + "\n" for line in lines), sep)
     start = 1
     try:
         for row in reader:
@@ -133,7 +97,7 @@ def _split(text: str, sep: str) -> Iterator[Row]:
                 start + sum(cell.count("\n") for cell in row) if '"' in lines[start - 1] else start
             )
             if end > start:  # a stray quote would swallow the rows after it
-                next(_reader((line + "\n" for line in lines[start - 1 : end]), sep, strict=True))
+                next(reader_of((line + "\n" for line in lines[start - 1 : end]), sep, strict=True))
             if row:
                 yield start, row
             start = end + 1
@@ -183,6 +147,6 @@ def _split_quickly(text: str, sep: str, lines: int, width: int) -> pd.DataFrame 
     cells.index = pd.RangeIndex(1, lines + 1).difference(list(odd))
     if not odd:
         return cells
-    others = cells_of(zip(odd, _reader(odd.values(), sep), strict=True))
+    others = cells_of(zip(odd, reader_of(odd.values(), sep), strict=True))
     check_size(rows=lines - 1, columns=others.shape[1])
     return pd.concat([cells, others]).astype("str").sort_index()

@@ -9,6 +9,8 @@ from knnlib.tables.names import folded
 from knnlib.tables.schema import Schema, had_header
 from knnlib.tables.spellings import COMMENT, NO_VALUE, is_value, is_word
 
+UNIT = re.compile(r"[(\[/%°$€£µ²³]|^:?-+:?$|^([kcm]?[gm]|m?[sl]|min|h|years?|days?|lbs?|EUR|USD)$")
+
 
 class Top:
     """The first rows of a grid that has no empty ones."""
@@ -40,6 +42,7 @@ class Top:
             if 2 * hits[line] >= min(len(known), fill(self.rows[line])):
                 return line, True
         if named := self._words_above_values():
+            self._check_single_header(named)
             return named, True
         line = self.first_wide_line()
         if (not like or had_header(like)) and self._is_header(line):
@@ -57,7 +60,8 @@ class Top:
         for line, row in self.rows.items():
             words, values = self._counts(row)
             narrow = 2 * fill(row) <= self.usual_fill and (words or not values)
-            apart = line + 1 not in self.rows and fill(row) < self.usual_fill and is_word(row[0])
+            set_off = line + 1 not in self.rows or row[0].endswith(":")
+            apart = set_off and fill(row) < self.usual_fill and is_word(row[0])
             if not (narrow or apart or self._is_comment(row)):
                 return line
         return next(iter(self.rows))
@@ -66,13 +70,26 @@ class Top:
         """Whether a row under the header has nothing but the likes of kg and (mm)."""
         row = self.rows.get(line, [])
         said = {
-            number: cell for number, cell in enumerate(row) if cell == "-" or cell not in NO_VALUE
+            number: cell
+            for number, cell in enumerate(row)
+            if cell.startswith("-") or cell not in NO_VALUE
         }
         return (len(row) > 1 and not said.keys().isdisjoint(self.typed)) and all(
-            re.fullmatch(r"[(\[].*[)\]]|-", cell)
+            re.fullmatch(r"[(\[].*[)\]]|:?-+:?", cell)
             or (number in self.typed and len(cell) <= 12 and is_word(cell))
             for number, cell in said.items()
         )
+
+    def _check_single_header(self, line: int) -> None:
+        below = self.rows.get(line + 1, [])
+        if not below or fill(below) < fill(self.rows[line]) or len(self.typed) < 2:
+            return
+        units = self.is_units(line + 1) and any(map(UNIT.search, below))
+        if self._counts(below)[0] == len(self.typed) and not units:
+            raise ValueError(
+                f"{self.unit} {line + 1}, {shown(joined(below))}, could be the header, and so "
+                f"could the one above; pass {flag('header', line + 1)} or --header {line}"
+            )
 
     def _is_comment(self, row: list[str]) -> bool:
         """NumPy writes its header behind a #, so a line as wide as the table is no comment."""

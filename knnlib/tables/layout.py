@@ -16,6 +16,7 @@ from knnlib.tables.spellings import COMMENT, is_value, is_word
 TOTAL = re.compile(
     r"(?i)((grand |sub-?)?total[es]?|sum|summe|gesamt|somme|totaal|suma|итого|合計|合计)\b:?"
 )
+SUBTOTALS = ["Subtotal", "Sub-total", "Sub Total", "SUBTOTAL", "subtotal"]
 SUMMARY = re.compile(r"(?i)(average|avg|mean|median|min|max|count):?")
 REMARK = re.compile(r"(?i)(sources?|notes?)\b.*:|[*©]|\(?\d+ (rows?|records?)\b")
 
@@ -36,11 +37,15 @@ def cut_out(grid: Grid, header: int | None, like: Schema | None) -> Grid:
         _note(grid, body.index[0], "(units)")
         body = body.iloc[1:]
     body = _without_footer(grid, body, top)
+    if (subtotals := body[0].isin(SUBTOTALS)).any():
+        _note(grid, subtotals.idxmax(), "and any like it (subtotals)")
+        body = body[~subtotals]
     if written and fill(written) > 1:
         body = _without_repeats(grid, body, written)
+    if len(body):
+        body, written = _even_rows(grid, body, written)
     if body.empty:
         raise ValueError(f"it has no rows below the header on {grid.unit} {start}")
-    body, written = _even_rows(grid, body, written)
     used = np.asarray(filled_cells(body).any(axis=0))
     if written:
         keep = used | np.array([bool(name) for name in written])

@@ -59,6 +59,10 @@ def test_text_stays_as_written(read, cells):
     check(read(sheet(cells)), cells.split("|"))
 
 
+def test_codes_guarded_from_excel(read):
+    check(read('x,n\n="007",1\n="012",2\n'), ["007", "012"])
+
+
 def test_missing_text_is_noted(read):
     table = read(sheet("MALE|NA|?|FEMALE"))
     check(table, ["MALE", None, None, "FEMALE"])

@@ -29,6 +29,13 @@ SAME = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", " | "),
     "spaces": TABLE.to_csv(sep=" ", index=False, na_rep="?").replace(" a", " \t a"),
+    "aligned": TABLE.to_string(index=False, col_space=14),
+    "markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n"
+        for line in (HEADER + "--,:--,--:,---\n" + ROWS).splitlines()
+    ),
+    "each line in quotes": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "subtotal": CLEAN.replace("\n3", "\nSubtotal,,21.75,\n3"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "double spaced": CLEAN.replace("\n", "\r\r\n"),
@@ -104,6 +111,9 @@ def test_what_is_left_out_is_noted(read):
         ("1,5 2,5\n3,5 4,5\n", ["column 1", "column 2"], 2),
         ("1, 2\n3, 4\n", ["column 1", "column 2"], 2),
         ("?,?,a\n1,2,b\n3,4,a\n", ["column 1", "column 2", "column 3"], 3),
+        ("mass,length\nkg,cm\n1,2\n3,4\n", ["mass", "length"], 2),
+        ("Wave:,3,\ncolour,size,pet\nred,big,cat\nred,big,dog\n", ["colour", "size", "pet"], 2),
+        ("x  y z\n10.5  1 2\n11.5  3 4\n", ["x", "y", "z"], 2),
         ("5.1,3.5\n", ["column 1", "column 2"], 1),
         ("x,x,,x (2)\n1,2,3,4\n", ["x", "x (3)", "column 3", "x (2)"], 1),
         (",x\n0,2.5\n1,3.5\n", ["column 1", "x"], 2),
@@ -133,6 +143,7 @@ def test_names_and_rows(read, text, names, rows):
         (" \n,,\n", ["it is empty"]),
         (HEADER, ["no rows below the header"]),
         ("0,1,2\n5.5,6,7\n8,9,1\n", ["line 1", "'0 1 2'", "--header 1", "--header 0"]),
+        ("Sales for March\nx y z\n1 2 3\n4 5 6\n", ["line 2", "--header 2", "--header 1"]),
         ("1,x,3\n4,5,6\n7,8,9\n", ["line 1", "--header"]),
         ("height\n1,5\n2,5\n3,5\n", ["line 1", "'height'", "--sep"]),
         (CLEAN.replace("Bo", "Ek, Bo"), ["line 5", "5 cells", "has 4"]),
