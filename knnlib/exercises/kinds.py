@@ -121,7 +121,7 @@ class Value(Exercise):
     def _judge(self, answer: Any) -> Verdict:
         if self._alike(resolved(self.solution), answer):
             return Verdict("passed", self.reasoning)
-        return Verdict("wrong", "That is not it yet.", (("You said", shown(answer)),))
+        return Verdict("wrong", evidence=(("You said", shown(answer)),))
 
 
 def _as_typed(value: Any) -> Any:

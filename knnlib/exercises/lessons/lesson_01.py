@@ -16,21 +16,21 @@ def distances_to(features: pd.DataFrame, query: tuple) -> pd.Series:
     return np.sqrt((gaps**2).sum(axis="columns"))
 
 
-def nearest(distances: pd.Series, k: int) -> pd.Index:
+def nearest(distances: pd.Series, k: int) -> set[str]:
     ranked = distances.sort_values()
-    return ranked.index[:k]
+    return set(ranked.index[:k])
 
 
-def nearest_as_given(distances: pd.Series, k: int) -> pd.Index:
+def nearest_as_given(distances: pd.Series, k: int) -> set[str]:
     ranked = distances.sort_values(ascending=False)
-    return ranked.index[1:k]
+    return set(ranked.index[1:k])
 
 
 def share(distances: pd.Series, k: int) -> float:
     edge = distances.sort_values().iloc[k - 1]
-    nearer = (distances < edge).sum()
     tied = (distances == edge).sum()
-    return (k - nearer) / tied
+    votes_left = k - (distances < edge).sum()
+    return votes_left / tied
 
 
 def _table(*rows: tuple[float, ...]) -> pd.DataFrame:
@@ -124,7 +124,6 @@ EXERCISES = [
         "Two bugs in two lines",
         solution=nearest,
         starter=nearest_as_given,
-        run=lambda answer, distances, k: sorted(answer(distances, k)),
         cases=[
             (_named(4, 1, 9), 2),
             (_named(2.5, 7, 0.5, 3), 1),
@@ -134,17 +133,22 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "Farthest for nearest",
-                lambda distances, k: distances.nlargest(k).index,
+                lambda distances, k: set(distances.nlargest(k).index),
                 "The count is right now, but look at which end of the ranking you keep.",
             ),
             Mistake(
                 "k off by one",
-                lambda distances, k: distances.sort_values().index[1:k],
+                lambda distances, k: set(distances.sort_values().index[1:k]),
                 "The order is right now, but one name is missing. Python counts from 0.",
             ),
             Mistake(
+                "One neighbour short",
+                lambda distances, k: set(distances.sort_values().index[: k - 1]),
+                "A slice stops before its end, so `[:k]` already takes exactly k.",
+            ),
+            Mistake(
                 "Nearest point skipped",
-                lambda distances, k: distances.sort_values().index[1 : k + 1],
+                lambda distances, k: set(distances.sort_values().index[1 : k + 1]),
                 "You have k names, but the best of all is at position 0.",
             ),
         ],
@@ -174,6 +178,11 @@ EXERCISES = [
                 "You shared out all k votes, but the nearer points have taken theirs already.",
             ),
             Mistake(
+                "Tied points counted as nearer",
+                lambda d, k: (k - (d <= d.sort_values().iloc[k - 1]).sum()) / _tied(d, k),
+                "A point on the edge is not nearer than the edge. Check your comparison.",
+            ),
+            Mistake(
                 "Only one vote shared",
                 lambda distances, k: 1 / _tied(distances, k),
                 "More than one of the k votes may be left over for the tied points.",
@@ -181,9 +190,9 @@ EXERCISES = [
         ],
         hints=[
             "A comparison gives True or False for each point, and `.sum()` counts the Trues.",
-            "Each nearer point takes a whole vote. How many of the k are left, and for how many?",
+            "Each nearer point takes a whole vote. Count them, and take that from k.",
         ],
-        reasoning="The nearer points take one vote each, which leaves `k - nearer` for the tied "
+        reasoning="The nearer points take one vote each, which leaves the rest for the tied "
         "points to divide. With no tie, one point is left with one vote: ordinary KNN. (`==` is "
         "safe on these tidy numbers. knnlib allows for rounding in the last digits.)",
     ),
