@@ -1,0 +1,29 @@
+# The conda route. In this folder: conda env create, conda activate knn-course, knnlib lab
+name: knn-course
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - charset-normalizer>=3.4
+  - imbalanced-learn>=0.14
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyterlab>=4.4
+  - jupyterlab_rise>=0.43
+  - matplotlib-base>=3.10
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - numba>=0.62
+  - numpy>=2.1
+  - pandas>=3.0
+  - pyarrow>=18
+  - python-calamine>=0.4
+  - scikit-learn>=1.8
+  - scipy>=1.15
+  - tqdm>=4.67
+  - pip
+  - pip:
+      - .
