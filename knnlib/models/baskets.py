@@ -1,0 +1,87 @@
+"""Reading shopping baskets, and measuring how alike two items are."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, issparse
+
+from knnlib.search import Metric
+
+
+def read_baskets(baskets: Any) -> tuple[pd.Index, csr_array]:
+    """Return the items, and a sparse (baskets, items) matrix with 1 for each purchase.
+
+    >>> items, bought = read_baskets([["tea", "milk"], ["tea"]])
+    >>> items.tolist(), bought.toarray().tolist()
+    (['milk', 'tea'], [[1.0, 1.0], [0.0, 1.0]])
+    """
+    if issparse(baskets) or getattr(baskets, "ndim", 1) == 2:
+        return _read_table(baskets)
+    if isinstance(baskets, str | dict) or not isinstance(baskets, Iterable):
+        raise ValueError(
+            "The baskets must be a table of 0s and 1s, or a list of baskets such as "
+            f"[['tea', 'milk'], ['tea']]; got a {type(baskets).__name__}."
+        )
+    return _read_lists(list(baskets))
+
+
+def _read_table(table: Any) -> tuple[pd.Index, csr_array]:
+    named = isinstance(table, pd.DataFrame)
+    items = table.columns if named else pd.RangeIndex(table.shape[1])
+    if items.has_duplicates:
+        raise ValueError(f"Two columns are called {items[items.duplicated()][0]!r}. Merge them.")
+    if issparse(table):
+        bought = csr_array(table, dtype=np.float64, copy=True)
+        bought.sum_duplicates()
+        bought.eliminate_zeros()
+        if (bought.data != 1).any():
+            raise ValueError("Each cell must be 1 (bought) or 0. For quantities, pass table > 0.")
+        return items, bought
+    table = pd.DataFrame(table)
+    odd = ~table.isin([0, 1, False, True]).to_numpy(dtype=bool)
+    if odd.any():
+        row, column = np.argwhere(odd)[0]
+        raise ValueError(
+            f"Column {items.tolist()[column]!r}, row {table.index[row]} holds "
+            f"{table.iat[row, column]}, but each cell must be 1 (bought) or 0. Make an ID column "
+            "the index. For quantities, or empty cells that mean 0, pass table > 0."
+        )
+    return items, csr_array(table.to_numpy(dtype=bool), dtype=np.float64)
+
+
+def _read_lists(baskets: list[Any]) -> tuple[pd.Index, csr_array]:
+    for number, basket in enumerate(baskets):
+        if isinstance(basket, str | dict) or not isinstance(basket, Iterable):
+            raise ValueError(f"Basket {number} is {basket!r}, but each must be a list of items.")
+    baskets = [list(basket) for basket in baskets]
+    lengths = [len(basket) for basket in baskets]
+    purchases = pd.Series([item for basket in baskets for item in basket], dtype=object)
+    rows = np.repeat(np.arange(len(baskets)), lengths)
+    columns, items = pd.factorize(purchases, sort=True)
+    if (columns < 0).any():
+        raise ValueError(f"Basket {rows[columns.argmin()]} holds a missing value (NaN).")
+    bought = csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(baskets), len(items)))
+    if set(items) <= {0, 1} and (bought.data > 1).any():
+        raise ValueError(
+            "These lists look like rows of 0s and 1s, not names of items. "
+            "Pass pandas.DataFrame(rows, columns=item_names)."
+        )
+    return pd.Index(items.tolist(), tupleize_cols=False), bought.sign()
+
+
+class ItemCosine(Metric):
+    """The cosine distance between columns of a sparse 0/1 matrix. A point is a column's number.
+
+    The counts behind it are whole numbers, so the order of the baskets cannot change a bit.
+    """
+
+    def __init__(self, bought: csr_array) -> None:
+        self._bought, self._buyers = bought, bought.T.tocsr()
+        self._sales = np.maximum(bought.sum(axis=0), 1)
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        ours, theirs = queries[:, 0].astype(np.intp), points[:, 0].astype(np.intp)
+        together = (self._buyers[ours] @ self._bought).toarray()[:, theirs]
+        return 1 - together / np.sqrt(self._sales[ours, None] * self._sales[theirs])
