@@ -43,8 +43,10 @@ def cells_of(rows: Iterable[Row]) -> pd.DataFrame:
 
 def filled_cells(cells: pd.DataFrame) -> np.ndarray:
     """Rows by columns: True where a cell holds something."""
-    lengths = [pc.binary_length(pa.array(column)).fill_null(0) for _, column in cells.items()]
-    return np.array([length.to_numpy() > 0 for length in lengths], dtype=bool).T
+    filled = np.empty(cells.shape, dtype=bool, order="F")
+    for number, (_, column) in enumerate(cells.items()):
+        filled[:, number] = pc.binary_length(pa.array(column)).fill_null(0).cast(pa.bool_())
+    return filled
 
 
 def tidy(text: str) -> str:

@@ -43,10 +43,9 @@ def cut_out(grid: Grid, header: int | None, like: Schema | None) -> Grid:
     if written and fill(written) > 1:
         body = _without_repeats(grid, body, written)
     if len(body):
-        body, written = _even_rows(grid, body, written)
+        body, written, used = _even_rows(grid, body, written)
     if body.empty:
         raise ValueError(f"it has no rows below the header on {grid.unit} {start}")
-    used = np.asarray(filled_cells(body).any(axis=0))
     if written:
         keep = used | np.array([bool(name) for name in written])
         names = unique_names(name for name, kept in zip(written, keep, strict=True) if kept)
@@ -128,8 +127,11 @@ def _without_repeats(grid: Grid, body: pd.DataFrame, written: list[str]) -> pd.D
 
 def _even_rows(
     grid: Grid, body: pd.DataFrame, written: list[str] | None
-) -> tuple[pd.DataFrame, list[str] | None]:
-    """Refuse rows with too many or too few cells, whose values may be in the wrong columns."""
+) -> tuple[pd.DataFrame, list[str] | None, np.ndarray]:
+    """Refuse rows with too many or too few cells, whose values may be in the wrong columns.
+
+    Returns the rows and the header at one width, and which columns hold anything.
+    """
     lengths = body.notna().to_numpy().sum(axis=1, dtype=np.int16)
     usual = int(np.bincount(lengths).argmax())
     if written and written[0].startswith("#") and not re.match(r"# ?of\b|#$|#\w", written[0]):
@@ -157,7 +159,9 @@ def _even_rows(
             f"{cells} where the table has {width}; correct it or, if the columns are split "
             f"wrongly, name the separator, as in {flag('sep', ';')}"
         )
-    return (body.drop(comments) if comments else body).iloc[:, :width], written
+    if comments:
+        body, filled = body.drop(comments), filled[~body.index.isin(comments)]
+    return body.iloc[:, :width], written, np.asarray(filled[:, :width].any(axis=0))
 
 
 def without_sums(table: pd.DataFrame, unit: str) -> pd.DataFrame:

@@ -119,5 +119,7 @@ def _several(given: str | int | Iterable[str | int] | None) -> list[str | int]:
 
 
 def _is_whole(column: pd.Series) -> bool:
-    values = column.to_numpy() if column.dtype == "float64" else None
-    return values is not None and bool(((values == np.rint(values)) & (abs(values) < 2**53)).all())
+    if column.dtype != "float64" or not column.iloc[0].is_integer():
+        return False
+    values = column.to_numpy()
+    return bool((values == np.rint(values)).all() and abs(values).max() < 2**53)
