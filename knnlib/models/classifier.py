@@ -95,29 +95,28 @@ class KNNClassifier(ClassifierMixin, VotingBase):
             sizes = sizes - (self._labels[near.own_rows[queries]] == np.arange(n_classes)[:, None])
         return [-nearest[:, places], sizes]
 
-    def _predict_each_k(
-        self, X: Any, ks: np.ndarray, *, with_probabilities: bool
-    ) -> tuple[np.ndarray, ...]:
-        """Return the winners (queries, ks), and perhaps probabilities (queries, ks, classes)."""
+    def _predict_each_k(self, X: Any, ks: np.ndarray, *, as_shares: bool = False) -> np.ndarray:
+        """Return places in ``classes_`` as (queries, ks), or shares as (queries, ks, classes)."""
         n_classes = len(self.classes_)
 
-        def answer(near: Neighbourhood) -> tuple[np.ndarray, ...]:
-            if self.ties in ("share", "all"):
-                ballots = near.everyone()
-                is_class = self._labels.take(ballots.rows) == np.arange(n_classes)[:, None, None]
-                amounts = is_class * vote.ballot_weights(ballots, self.weights)
-                votes = near.totals_by_k(amounts, ks, self.ties).reshape(n_classes, -1)
-                winners = vote.elect(votes, lambda at: self._merits(near, ballots, at // len(ks)))
-            else:
-                each = zip(*(self._vote(near, k) for k in ks), strict=True)
-                votes, winners = (np.stack(parts, axis=-1) for parts in each)
-                votes, winners = votes.reshape(n_classes, -1), winners.ravel()
-            results: list[np.ndarray] = [winners.reshape(-1, len(ks))]
-            if with_probabilities:
-                results.append(vote.probabilities(votes, winners).reshape(-1, len(ks), n_classes))
-            return tuple(results)
+        def answer(near: Neighbourhood) -> tuple[np.ndarray]:
+            ballots = near.everyone()
+            is_class = self._labels.take(ballots.rows) == np.arange(n_classes)[:, None, None]
+            amounts = is_class * vote.ballot_weights(ballots, self.weights)
+            votes = near.totals_by_k(amounts, ks, self.ties).reshape(n_classes, -1)
+            winners = vote.elect(votes, lambda at: self._merits(near, ballots, at // len(ks)))
+            # Running totals cannot pick among tied rows. They also round a shared vote in their
+            # own way, which a score that ranks probabilities would notice.
+            if (as_shares or self.ties in ("first", "random")) and len(tied := near.with_ties()):
+                near = near.select(tied)
+                for place, k in enumerate(ks):
+                    contests = tied * len(ks) + place
+                    votes[:, contests], winners[contests] = self._vote(near, k)
+            if as_shares:
+                return (vote.probabilities(votes, winners).reshape(-1, len(ks), n_classes),)
+            return (winners.reshape(-1, len(ks)),)
 
-        return self._search(X, int(ks.max()), answer, n_classes)
+        return self._search(X, int(ks.max()), answer, n_classes)[0]
 
     def _answers_of(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         return {"label": self.classes_[self._labels[rows]]}

@@ -79,7 +79,7 @@ def _has_fitted_columns(model: Any, X: Table) -> bool:
     return names is not None and X.columns.tolist() == names.tolist()
 
 
-def _check_columns(model: Any, X: Table, reset: bool) -> None:
+def _check_columns(model: Any, X: Any, reset: bool) -> None:
     try:
         validate_data(model, X, reset=reset, skip_check_array=True)
     except ValueError as error:

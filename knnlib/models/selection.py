@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take_rows
 
 from knnlib.models.inputs import check_count, read_target
-from knnlib.models.scoring import Predictions, final_step, predict_each_k, score_each_k
+from knnlib.models.scoring import LeftOut, Predictions, final_step, score_each_k
 from knnlib.models.voting import VotingBase
 
 
@@ -122,8 +122,7 @@ def _cross_validate(
         model = clone(estimator).fit(*sides[0])
         usable = _at_most(ks, final_step(model).n_samples_fit_)
         yield tuple(
-            score_each_k(model, rows, truth, predict_each_k(model, rows, usable, scoring), scoring)
-            for rows, truth in sides
+            score_each_k(Predictions(model, rows, usable), truth, scoring) for rows, truth in sides
         )
 
 
@@ -133,16 +132,7 @@ def _leave_one_out(
     """Return the train scores, and the scores of predicting each row from the others."""
     model = clone(estimator).fit(X, y)
     ks = _at_most(ks, min(len(y), final_step(model).n_samples_fit_) - 1)
-    if isinstance(model, Pipeline) or model._index.metric.learns:
-        parts = []
-        for others, one in LeaveOneOut().split(X):
-            without = clone(estimator).fit(take_rows(X, others), take_rows(y, others))
-            ks = _at_most(ks, final_step(without).n_samples_fit_)
-            parts.append(predict_each_k(without, take_rows(X, one), ks, scoring))
-        held_out = Predictions.join(parts, getattr(model, "classes_", None))
-    else:
-        held_out = predict_each_k(model, None, ks, scoring)
-    return tuple(
-        score_each_k(model, X, y, predictions, scoring)
-        for predictions in (predict_each_k(model, X, ks, scoring), held_out)
+    return (
+        score_each_k(Predictions(model, X, ks), y, scoring),
+        score_each_k(LeftOut(model, X, ks, y), y, scoring),
     )

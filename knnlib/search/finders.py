@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from knnlib.search.metrics import Formula, Metric
+from knnlib.search.metrics import Metric, Minkowski
 from knnlib.search.neighbourhood import TOLERANCE
 from knnlib.search.rounding import Frame, ProductError
 from knnlib.search.rowwise import pick, smallest
+from knnlib.search.threads import blocks
 
 # How many numbers a block of work may hold: it bounds memory, and keeps a block in the cache.
 BLOCK_CELLS = 2**17
@@ -28,8 +29,6 @@ class Candidates(NamedTuple):
 
 class Finder:
     """Lists at least the k nearest points of each query, and at most about ``width``."""
-
-    threaded = True
 
     def __init__(self, points: np.ndarray, metric: Metric) -> None:
         self.points, self.metric = points, metric
@@ -52,17 +51,6 @@ class Finder:
 
     def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
         raise NotImplementedError
-
-    def _measured(self, queries: np.ndarray, points: np.ndarray, floor: np.ndarray) -> Candidates:
-        """Measure a shortlist under a Manhattan, Euclidean or Chebyshev metric."""
-        gaps = self.points.take(points, axis=0)
-        gaps -= queries[:, None]
-        euclidean = self.metric.formula == Formula.EUCLIDEAN
-        terms = np.square(gaps, out=gaps) if euclidean else np.abs(gaps, out=gaps)
-        combine = np.maximum if self.metric.formula == Formula.CHEBYSHEV else np.add
-        total = combine.reduce(np.ascontiguousarray(terms.transpose(2, 0, 1)), axis=0)
-        distances = self.metric.report(np.sqrt(total) if euclidean else total)
-        return Candidates(*nearest_first(points, distances), self.metric.report(floor))
 
 
 def nearest_first(points: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -102,7 +90,23 @@ class Exhaustive(Finder):
         return Candidates(*nearest_first(points, pick(distances, points)), None)
 
 
-class NarrowTree(Finder):
+class _RoughFinder(Finder):
+    """Shortlists by a rough distance, then measures the shortlist exactly."""
+
+    metric: Minkowski
+
+    def _shortlist(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the points, and the floor under all the others."""
+        raise NotImplementedError
+
+    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+        points, floor = self._shortlist(queries, width)
+        with np.errstate(over="ignore"):
+            distances = self.metric.report(self.metric.paired(queries, self.points, points))
+        return Candidates(*nearest_first(points, distances), self.metric.report(floor))
+
+
+class NarrowTree(_RoughFinder):
     """Shortlists with SciPy's kd-tree, which beats any scan on a table of a few columns."""
 
     def __init__(self, points: np.ndarray, metric: Metric) -> None:
@@ -112,24 +116,26 @@ class NarrowTree(Finder):
     def block_size(self, width: int) -> int:
         return BLOCK_CELLS // (width * self.points.shape[1])
 
-    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+    def _shortlist(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
         distances, points = self._tree.query(queries, width, p=self.metric.p)
         # SciPy marks an overflowed distance with a point past the last.
         overflowed = distances[:, -1] == np.inf
         points[overflowed] = 0
-        floor = np.where(overflowed, 0, distances[:, -1] * (1 - 1e-12))
-        return self._measured(queries, points, floor)
+        underflow = 1e-300 ** (1 / self.metric.p) if self.metric.p < np.inf else 0
+        return points, np.where(overflowed, 0, distances[:, -1] * (1 - 1e-12) - underflow).clip(0)
 
 
-class MatrixProduct(Finder):
+class MatrixProduct(_RoughFinder):
     """Shortlists Euclidean neighbours with one float32 matrix product."""
 
     def __init__(self, points: np.ndarray, metric: Metric) -> None:
         super().__init__(points, metric)
         self._frame = Frame(points, metric)
         self._error = ProductError(metric, self._frame)
-        near = self._frame.place(points)
-        self._columns = np.vstack([-2 * near.T, self._error.reach(near)], dtype=np.float32)
+        self._rows = np.empty((len(points), points.shape[1] + 1), np.float32)
+        for part in blocks(len(points), BLOCK_CELLS // 8 // points.shape[1] + 1):
+            self._rows[part, :-1] = near = self._frame.place(points[part])
+            self._rows[part, -1] = self._error.reach(near)
 
     def first_width(self, k: int) -> int:
         return k + 2 + k // 16
@@ -138,10 +144,10 @@ class MatrixProduct(Finder):
         n_points, n_columns = self.points.shape
         return max(32, min(8 * BLOCK_CELLS // n_points, 4 * BLOCK_CELLS // (width * n_columns)))
 
-    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+    def _shortlist(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
         near = self._frame.place(queries)
-        rough = np.column_stack([near, np.ones(len(near), np.float32)]) @ self._columns
+        rough = np.column_stack([-2 * near, np.ones(len(near), np.float32)]) @ self._rows.T
         points = smallest(rough, width)
         squares = self._error.reach(near)
         floor = self._error.floor(pick(rough, points).max(axis=1) + squares, squares)
-        return self._measured(queries, points, floor)
+        return points, floor

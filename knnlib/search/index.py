@@ -11,6 +11,7 @@ from knnlib.search.finders import BLOCK_CELLS, Exhaustive, Finder
 from knnlib.search.metrics import Metric, Table
 from knnlib.search.neighbourhood import Neighbourhood
 from knnlib.search.planner import Planner
+from knnlib.search.rowwise import put_rows
 from knnlib.search.threads import blocks, run_all, thread_count
 
 ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
@@ -100,6 +101,7 @@ class _Search:
     ) -> None:
         self.index, self.queries, self.k, self.own = index, queries, k, own
         self.cells_per_candidate = cells_per_candidate
+        self.over = False
         self.n_points = min(k + own, len(index.points))
 
     def run(
@@ -124,13 +126,16 @@ class _Search:
                     if not outputs:
                         outputs.extend(np.empty((n_queries, *a.shape[1:]), a.dtype) for a in parts)
                 for output, part in zip(outputs, parts, strict=True):
-                    output[which] = part
+                    put_rows(output, which, part)
 
-        n_threads = thread_count(n_jobs) if finder.threaded else 1
+        n_threads = thread_count(n_jobs) if self.index.metric.formula is not None else 1
         n_blocks = -(-n_queries // size)
         if n_queries >= 64 * n_threads:
             n_blocks += -n_blocks % n_threads
-        run_all(work, blocks(n_queries, -(-n_queries // n_blocks)), n_threads)
+        try:
+            run_all(work, blocks(n_queries, -(-n_queries // n_blocks)), n_threads)
+        finally:
+            self.over = True  # After an interrupt, this stops the threads that are still busy.
         return tuple(outputs)
 
     def _block_size(self, finder: Finder, width: int) -> int:
@@ -142,21 +147,17 @@ class _Search:
         self, finder: Finder, which: np.ndarray, width: int
     ) -> Iterator[tuple[np.ndarray, Neighbourhood]]:
         """Yield neighbourhoods that provably hold every tie, widening the others' lists."""
+        if self.over:
+            return
         queries = self.queries.take(which, axis=0)
         points, distances, floor = finder.find(queries, self.n_points, width)
-
-        def neighbourhood(part: slice | np.ndarray) -> Neighbourhood:
-            own_rows = which[part] if self.own else None
-            return Neighbourhood(
-                self.index.groups, queries[part], points[part], distances[part], own_rows
-            )
-
-        everyone = neighbourhood(slice(None))
+        own_rows = which if self.own else None
+        everyone = Neighbourhood(self.index.groups, queries, points, distances, own_rows)
         if floor is None or (complete := floor > everyone.reach(self.k)).all():
             yield which, everyone
             return
         if complete.any():
-            yield which[complete], neighbourhood(complete)
+            yield which[complete], everyone.select(complete)
         which, width = which[~complete], width * 4
         if not finder.serves(width):
             finder = Exhaustive(self.index.points, self.index.metric)

@@ -3,8 +3,9 @@
 Sums run over the columns from left to right, here and in the compiled code, so both round alike.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -97,13 +98,29 @@ class Minkowski(Metric):
     def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
         if self._scipy_name:
             return cdist(queries, points, self._scipy_name)
+        return self._by_powers(queries[:, None], points)
+
+    def paired(self, queries: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """Measure from each query to its own row of ``chosen`` points."""
+        gaps = points.take(chosen, axis=0)
+        if self.formula == Formula.MINKOWSKI:
+            return self._by_powers(queries[:, None], gaps)
+        gaps -= queries[:, None]
+        columns = gaps.transpose(2, 0, 1)
+        if self.formula == Formula.EUCLIDEAN:
+            np.square(gaps, out=gaps)
+            return np.sqrt(reduce(np.add, columns))
+        np.abs(gaps, out=gaps)
+        return reduce(np.add if self.formula == Formula.MANHATTAN else np.maximum, columns)
+
+    def _by_powers(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        def gaps() -> Iterator[np.ndarray]:
+            return (np.abs(a[..., j] - b[..., j]) for j in range(a.shape[-1]))
+
         # In units of each pair's largest difference, so that a high power cannot overflow.
-        largest = cdist(queries, points, "chebyshev")
+        largest = reduce(np.maximum, gaps())
         unit = np.where(largest > 0, largest, 1)
-        total = np.zeros_like(largest)
-        for ours, theirs in zip(queries.T, points.T, strict=True):
-            total += (np.abs(ours[:, None] - theirs) / unit) ** self.p
-        return largest * total ** (1 / self.p)
+        return largest * sum((gap / unit) ** self.p for gap in gaps()) ** (1 / self.p)
 
     def report(self, measured: np.ndarray) -> np.ndarray:
         return measured if self._unit == 1 else measured * self._unit

@@ -1,5 +1,6 @@
 """The final step of every search, where ties are settled."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,14 @@ class Neighbourhood:
                 counts = (1 if counts is None else counts) - is_own.astype(np.intp)
         self.groups, self.queries, self.own_rows = groups, queries, own_rows
         self.points, self.distances, self.counts = points, distances, counts
+
+    def select(self, which: np.ndarray) -> "Neighbourhood":
+        """Return the neighbourhood of some of the queries."""
+        part = copy(self)
+        for name in ("queries", "own_rows", "points", "distances", "counts"):
+            if (values := getattr(self, name)) is not None:
+                setattr(part, name, values[which])
+        return part
 
     def _kth_distance(self, k: int) -> np.ndarray:
         if self.counts is None:
@@ -169,6 +178,14 @@ class Neighbourhood:
         rows[which[query], (k - seats)[query] + seat] = groups.members[places[query, seat]]
         return rows
 
+    def with_ties(self) -> np.ndarray:
+        """Return the queries for which some k would meet a tie or identical rows."""
+        tangled = self.distances[:, :-1] >= self.distances[:, 1:] * _BELOW
+        tangled &= self.distances[:, 1:] < np.inf
+        if self.counts is not None:
+            tangled = np.hstack([tangled, self.counts != 1])
+        return np.flatnonzero(tangled.any(axis=1))
+
     def everyone(self) -> Ballots:
         """Return a whole vote for every candidate, to be passed on to ``totals_by_k``."""
         present = self.distances < np.inf
@@ -187,12 +204,8 @@ class Neighbourhood:
             return sums
 
         sums = running(amounts)
-        tangled = self.distances[:, :-1] >= self.distances[:, 1:] * _BELOW
-        tangled &= self.distances[:, 1:] < np.inf
-        if self.counts is not None:
-            tangled = np.hstack([tangled, self.counts != 1])
         totals = sums.take(ks, axis=-1, mode="clip")
-        which = np.flatnonzero(tangled.any(axis=1))
+        which = self.with_ties()
         if len(which):
             distances, sums = self.distances[which], sums[..., which, :]
             rows = running(np.ones_like(distances) if self.counts is None else self.counts[which])

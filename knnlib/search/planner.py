@@ -14,6 +14,13 @@ FEW_PAIRS = 30_000
 LESSON_POINTS = 6_000
 LESSON_PAIRS = 36_000_000
 LESSON_WORK = 2_500_000_000
+# The widest table on which a tree beats NumPy's way of scanning under each formula.
+_TREE_COLUMNS: dict[Formula | None, int] = {
+    Formula.EUCLIDEAN: 5,
+    Formula.MANHATTAN: 7,
+    Formula.CHEBYSHEV: 12,
+    Formula.MINKOWSKI: 24,
+}
 
 
 class Planner:
@@ -48,9 +55,7 @@ class Planner:
         return self._plain
 
     def _plain_finder(self) -> Finder:
-        formula, n_columns = self.metric.formula, self.points.shape[1]
-        if n_columns <= 4 and formula in (Formula.EUCLIDEAN, Formula.MANHATTAN, Formula.CHEBYSHEV):
+        euclidean, n_columns = self.metric.formula == Formula.EUCLIDEAN, self.points.shape[1]
+        if n_columns <= _TREE_COLUMNS.get(self.metric.formula, 0):
             return NarrowTree(self.points, self.metric)
-        if formula == Formula.EUCLIDEAN:
-            return MatrixProduct(self.points, self.metric)
-        return self._exhaustive
+        return MatrixProduct(self.points, self.metric) if euclidean else self._exhaustive

@@ -85,7 +85,8 @@ class ProductError(DirectError):
     """The error of |q|² + |x|² - 2q·x on placed points.
 
     In any order of summing it is at most g(|q| + |x|)² <= g(2|q| + D)², with g = (n + 12)u for
-    n columns, if |x|² is summed in float64 or added last. Solving D² + g(2|q| + D)² >= rough for D gives the floor.
+    n columns, if |x|² is summed in float64 or added last. Solving D² + g(2|q| + D)² >= rough
+    for D gives the floor.
     """
 
     def __init__(self, metric: Metric, frame: Frame) -> None:

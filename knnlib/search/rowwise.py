@@ -10,6 +10,16 @@ def pick(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return values.take(columns)
 
 
+def put_rows(target: np.ndarray, rows: np.ndarray, values: np.ndarray) -> None:
+    """Do ``target[rows] = values``, moving each row as one item."""
+    if target.ndim > 1 and target.size and target.dtype == values.dtype != object:
+        item = np.dtype((np.void, target[0].nbytes))
+        target, values = (
+            np.ascontiguousarray(a).reshape(len(a), -1).view(item)[:, 0] for a in (target, values)
+        )
+    target[rows] = values
+
+
 def count_below(ascending: np.ndarray, limits: np.ndarray, *, inclusive: bool) -> np.ndarray:
     """Count each sorted row's values under each of that row's limits."""
     if limits.shape[1] == 1:

@@ -40,8 +40,10 @@ def run_all(work: Callable[[Task], object], tasks: Sequence[Task], n_threads: in
             done, pending = wait(pending, timeout=0.2, return_when="FIRST_EXCEPTION")
             for future in done:
                 future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    except BaseException:
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    pool.shutdown()
 
 
 def blocks(count: int, size: int) -> list[slice]:

@@ -102,12 +102,12 @@ def test_ordinary_data_never_falls_back_on_measuring_everything(monkeypatch, met
     assert_array_equal(model.kneighbors(rows[:50])[1][:, 0], np.arange(50))
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "cosine"])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "cosine", "minkowski"])
 @pytest.mark.parametrize("name", TABLES)
 def test_the_numpy_shortlists_are_exact_too(monkeypatch, name, metric):
     for n_columns in (3, 12):
         rows = TABLES[name](np.random.default_rng(0), (700, n_columns))
-        model = NearestNeighbors(metric=metric).fit(rows[100:])
+        model = NearestNeighbors(metric=metric, p=7 if metric == "minkowski" else 2).fit(rows[100:])
         found = model.kneighbors(rows[:100])
         with monkeypatch.context() as patch:
             patch.setattr(planner, "FEW_PAIRS", np.inf)

@@ -12,21 +12,27 @@ _SOURCES = hashlib.sha256(
     b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
 ).hexdigest()[:8]
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# With no reference counting, arrays are free to pass around, but none can be allocated.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile, on first use, a function that Python calls. It may not allocate arrays."""
+    """Compile, on first use, a function that Python calls."""
     function.__qualname__ += f"_{_SOURCES}"
     try:
-        return numba.njit(cache=True, _nrt=False, **_OPTIONS)(function)
+        return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
-        return numba.njit(_nrt=False, **_OPTIONS)(function)
+        return numba.njit(**_OPTIONS)(function)
 
 
 def helper(function: Callable[..., Any]) -> Any:
     """Compile a function into the kernels that call it."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})(function)
 
 
 def cache_folder() -> str | None:

@@ -16,16 +16,14 @@ def fill_tiles(
     points: Any, order: Any, centre: Any, scale: Any, tiles: Any, first: int, last: int
 ) -> None:
     """Copy points into tiles as ``Frame.place`` would. Spare lanes repeat the last point."""
-    n_columns = points.shape[1]
+    last_place = np.uint64(len(order) - 1)
     for tile in range(first, last):
-        for start in range(0, n_columns, 64):  # A stretch of columns that stays in the cache.
+        for j in range(points.shape[1]):
+            middle, factor = centre[j], scale[j]
             for lane in range(LANES):
-                row = order[min(tile * LANES + lane, len(order) - 1)]
-                for j in range(np.uint64(start), np.uint64(min(start + 64, n_columns))):
-                    value = (points[row, j] - centre[j]) * scale[j]
-                    tiles[tile, j, lane] = (
-                        CLIP if value > CLIP else -CLIP if value < -CLIP else value
-                    )
+                row = np.uint64(order[min(np.uint64(tile * LANES + lane), last_place)])
+                value = (points[row, j] - middle) * factor
+                tiles[tile, j, lane] = CLIP if value > CLIP else -CLIP if value < -CLIP else value
 
 
 @helper
@@ -51,7 +49,7 @@ def _widest_column(points: Any, keys: Any, start: int, end: int, work: Any) -> i
 
 
 @helper
-def _select(keys: Any, start: int, end: int, middle: int) -> int:
+def _select(keys: Any, start: Any, end: Any, middle: int) -> int:
     """Move the smaller keys, all distinct, before ``middle``, and return the largest of them."""
     luck, pivot = start, keys[start]
     while start < middle < end:
@@ -75,10 +73,29 @@ def _select(keys: Any, start: int, end: int, middle: int) -> int:
 
 
 @kernel
-def split_runs(points: Any, scale: float, keys: Any, runs: Any, splits: Any, work: Any) -> None:
-    """Split each run of tiles (first, middle, last) in its widest column, and note how.
+def plan_runs(runs: Any) -> None:
+    """Fill in the run of tiles (first, middle, last) that each split halves, depth first.
 
-    The low half of each key is a point. A row of ``splits`` receives the column and the value.
+    A subtree of t tiles has t - 1 splits. So the split after split i is on its left, and split
+    ``i + middle - first`` is on its right.
+    """
+    runs[0, 0], runs[0, 2] = 0, len(runs) + 1
+    for i in range(len(runs)):
+        first, last, unit = runs[i, 0], runs[i, 2], 1
+        while unit * LANES < last - first:  # Every node of the tree must hold a whole subtree.
+            unit *= LANES
+        runs[i, 1] = middle = first + ((last - first + unit - 1) // unit + 1) // 2 * unit
+        if middle - first > 1:
+            runs[i + 1, 0], runs[i + 1, 2] = first, middle
+        if last - middle > 1:
+            runs[i + middle - first, 0], runs[i + middle - first, 2] = middle, last
+
+
+@kernel
+def split_runs(points: Any, scale: float, keys: Any, runs: Any, splits: Any, work: Any) -> None:
+    """Split each run of tiles in its widest column, and note the column and value in ``splits``.
+
+    The low half of each key is a point.
     """
     for run in range(len(runs)):
         start, end = runs[run, 0] * LANES, min(runs[run, 2] * LANES, len(keys))
@@ -90,16 +107,16 @@ def split_runs(points: Any, scale: float, keys: Any, runs: Any, splits: Any, wor
             bits = np.int64(value.view(np.int32))
             keys[i] = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32 | row  # Sorts as the floats do.
         pivot = _select(keys, start, end, runs[run, 1] * LANES)
-        splits[runs[run, 1], 0] = column
-        splits[runs[run, 1], 1] = points[pivot & ROW_BITS, column]
+        splits[run, 0], splits[run, 1] = column, points[pivot & ROW_BITS, column]
 
 
 @kernel
-def find_homes(queries: Any, splits: Any, next_splits: Any, depth: int, homes: Any) -> None:
-    """Move each query's home from a split to the one below it on its side, ``depth`` times."""
+def find_homes(queries: Any, runs: Any, splits: Any, depth: int, homes: Any) -> None:
+    """Move each query down the splits from the top, ``depth`` times."""
     for start in range(0, len(queries), 64):
         for _ in range(depth):
             for query in range(start, min(start + 64, len(queries))):
                 home = homes[query]
                 right = queries[query, np.int64(splits[home, 0])] > splits[home, 1]
-                homes[query] = next_splits[home, np.int64(right)]
+                left_size, right_size = runs[home, 1] - runs[home, 0], runs[home, 2] - runs[home, 1]
+                homes[query] += right * left_size * (right_size > 1) + (1 - right) * (left_size > 1)

@@ -30,8 +30,8 @@ class Scan(TiledFinder):
         return self._make_tiles(self.points.shape[1])
 
     def first_width(self, k: int) -> int:
-        # Counts of mismatches nearly always tie, and a second scan costs more than a long list.
-        return super().first_width(4 * k + 32 if self.metric.formula == Formula.HAMMING else k)
+        # A long list costs far less than a second scan, and counts of mismatches always tie.
+        return super().first_width((4 if self.metric.formula == Formula.HAMMING else 2) * (k + 8))
 
     def _shortlist(self, near: np.ndarray, lists: shortlist.Shortlists) -> None:
         if_none = 1.0 if self.metric.formula == Formula.GOWER else math.inf

@@ -42,10 +42,21 @@ def total_in(key: Any) -> Any:
 
 
 @helper
+def _with_room(lists: Any, query: Any, total: Any) -> Any:
+    return np.float32(total) * lists.stretch + lists.slacks[query]
+
+
+@helper
 def _offer(lists: Any, query: Any, totals: Any, tile: Any) -> None:
     """Add to a query's shortlist the points of a tile that beat its limit."""
     keys, offset = lists.keys, lists.offsets[query]
-    lanes = simd.lanes_below(totals, lists.limits[query] - offset)
+    limit = lists.limits[query]
+    if limit == NO_LIMIT and lists.k <= LANES // 2 and (tile + 1) * LANES <= lists.n_points:
+        # The first tile sets a limit of its own, or every one of its points would be listed.
+        limit = min(
+            _with_room(lists, query, max(simd.kth_bound(totals, lists.k) + offset, 0)), limit
+        )
+    lanes = simd.lanes_below(totals, limit - offset)
     store(lists.scratch, 0, totals)
     while lanes:
         lane = trailing_zeros(lanes)
@@ -54,8 +65,8 @@ def _offer(lists: Any, query: Any, totals: Any, tile: Any) -> None:
         if place < lists.n_points:
             total = np.float32(max(lists.scratch[0, lane] + offset, np.float32(0)))
             simd.insert_sorted(keys, query, np.int64(total.view(np.int32)) << 32 | place)
-    roomy = total_in(keys[query, lists.k - 1]) * lists.stretch + lists.slacks[query]
-    lists.limits[query] = min(roomy, total_in(keys[query, keys.shape[1] - 1]), NO_LIMIT)
+    roomy = _with_room(lists, query, total_in(keys[query, lists.k - 1]))
+    lists.limits[query] = min(roomy, total_in(keys[query, keys.shape[1] - 1]), limit)
 
 
 @helper

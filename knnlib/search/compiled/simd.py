@@ -9,14 +9,16 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import models, register_model
+
+# Numba's own annotation counts the typing context among an intrinsic's arguments.
+intrinsic: Any = extending.intrinsic
 
 # Four queries' totals must fit in the registers together.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 64 if "+avx512f" in _FEATURES else 16
+LANES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
 # A sorted list of candidates grows in steps of this many.
 KEYS = 8
 
@@ -143,7 +145,7 @@ def traced(returns: types.Type | None = None) -> Callable[[Callable[..., Any]], 
 
     def decorate(function: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
-            def wrap(kind: types.Type, value: ir.Value) -> Any:
+            def wrap(kind: Any, value: ir.Value) -> Any:
                 if isinstance(kind, types.BaseNamedTuple):
                     return kind.instance_class(*cgutils.unpack_tuple(builder, value))
                 return Lanes(builder, value) if isinstance(kind, Vector) else value
@@ -262,3 +264,17 @@ def struck_out(vector: Lanes, lane: Any) -> Lanes:
     builder = vector.builder
     others = builder.trunc(builder.not_(builder.shl(_INT64(1), lane)), ir.IntType(LANES))
     return vector.where(builder.bitcast(others, ir.VectorType(ir.IntType(1), LANES)), float("inf"))
+
+
+@traced(types.float32)
+def kth_bound(vector: Lanes, k: Any) -> Any:
+    """Return a number that at least k lanes do not exceed, for k up to half of ``LANES``."""
+    builder, pairs = vector.builder, vector.folded(LANES // 2)
+    ranks = Lanes(builder, ir.Constant(pairs.value.type, None))
+    for lane in range(LANES // 2):
+        ranks = (ranks + 1).where(
+            pairs.test(">=", builder.extract_element(pairs.value, _INT32(lane))), ranks
+        )
+    enough = ranks.test(">=", builder.sitofp(k, ir.FloatType()))
+    bound = builder.extract_element(pairs.where(enough, float("inf")).folded(1).value, _INT32(0))
+    return builder.fptrunc(bound, ir.FloatType())

@@ -65,7 +65,7 @@ class TiledFinder(Finder):
         return -(-(k + 3 + k // 8) // KEYS) * KEYS
 
     def serves(self, width: int) -> bool:
-        return width <= 4096 and width < len(self.points)
+        return width <= 8192 and width < len(self.points)
 
     def block_size(self, width: int) -> int:
         slowness = 64 if self.metric.formula == Formula.MINKOWSKI else 1
@@ -116,11 +116,8 @@ class TiledFinder(Finder):
 
         # A full list whose floor is well under its k-th distance is rounding's fault, not a tie's.
         n_blurred = np.count_nonzero(floor < distances[:, k - 1] * 0.999)
-        if (
-            n_blurred
-            and (width > self.first_width(k) or n_blurred * 2 > n_queries)
-            and self.sharper
-        ):
-            self._blurred = width == self.first_width(k)
+        if n_blurred * 2 > max(n_queries, 32):
+            self._blurred = True
+        if n_blurred and (self._blurred or width > self.first_width(k)) and self.sharper:
             return self.sharper.find(queries, k, width)
         return Candidates(found, metric.report(distances), metric.report(floor))

@@ -4,7 +4,6 @@ Both split the points at medians down to tiles. Several levels of splits then ma
 ``LANES`` children, so that a query weighs all of their boxes, or balls, in one vector.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,61 +16,42 @@ from knnlib.search.rounding import Frame
 from knnlib.search.threads import blocks, run_all
 
 _HOME_DEPTH = 10
-_SUBTREE_POINTS = 2**16
-
-
-def _halvings(n_tiles: int) -> Iterator[np.ndarray]:
-    """Yield the runs of tiles (first, middle, last) that each level of the tree splits."""
-    edges = np.array([0, n_tiles])
-    while len(edges) <= n_tiles:
-        long = np.diff(edges) > 1
-        first, last = edges[:-1][long], edges[1:][long]
-        # In whole powers of LANES, so that every node holds a whole subtree.
-        powers = LANES ** np.arange(8)
-        unit = powers[np.searchsorted(powers, last - first) - 1]
-        middle = first + ((last - first + unit - 1) // unit + 1) // 2 * unit
-        yield np.column_stack([first, middle, last])
-        edges = np.sort(np.concatenate([edges, middle]))
 
 
 class Splits:
     """An order for the points in which each tile, and each aligned run of tiles, is compact."""
 
     def __init__(self, points: np.ndarray, metric: Metric, n_threads: int) -> None:
-        n_tiles, scale = -(-len(points) // LANES), 1 / Frame(points, metric).unit
-        keys, levels = np.arange(len(points)), list(_halvings(n_tiles))
-        # Indexed by the tile just after a split: its column and value, and the splits below it.
-        self._splits = np.zeros((n_tiles, 2))
-        self._next = np.arange(n_tiles).repeat(2).reshape(-1, 2)
-        self._top = levels[0][0, 1] if levels else 0
-        depths = np.full(n_tiles + 1, -1)
-        depths[self._top] = 0
-        for depth, (first, middle, last) in enumerate(
-            (runs.T for runs in levels[1:_HOME_DEPTH]), 1
-        ):
-            right = depths[first] > depths[last]
-            self._next[np.where(right, first, last), right * 1] = middle
-            depths[middle] = depth
+        n_splits, scale = (len(points) - 1) // LANES, 1 / Frame(points, metric).unit
+        self._runs, self._splits = np.empty((n_splits, 3), np.int64), np.empty((n_splits, 2))
+        self.order = np.arange(len(points))
+        if n_splits:
+            layout.plan_runs(self._runs)
 
-        def split(runs: np.ndarray) -> None:
+        def split(part: slice) -> None:
             work = np.empty((2, points.shape[1]))
-            layout.split_runs(points, scale, keys, runs, self._splits, work)
+            layout.split_runs(points, scale, self.order, self._runs[part], self._splits[part], work)
 
-        while levels and np.ptp(levels[0], axis=1).max() * LANES > _SUBTREE_POINTS:
-            run_all(split, list(levels.pop(0)[:, None]), n_threads)
-        if levels:
-            # Depth first from here on, so that a subtree's points stay in the cache.
-            runs = np.concatenate(levels)
-            runs = runs[runs[:, 0].argsort(kind="stable")]
-            subtrees = np.split(runs, np.searchsorted(runs[:, 0], levels[0][1:, 0]))
-            run_all(split, subtrees, n_threads)
-        keys &= layout.ROW_BITS
-        self.order = keys
+        # Large runs are split one at a time. The others are finished while in one core's cache.
+        largest = np.clip(len(points) * 0.7 // n_threads, 2**15, 2**16) // LANES
+        ready = [0] if n_splits else []
+        while ready:
+            parts, waiting = [], []
+            for i in ready:
+                first, middle, last = self._runs[i].tolist()
+                if last - first <= largest:
+                    parts.append(slice(i, i + last - first - 1))
+                else:
+                    parts.append(slice(i, i + 1))
+                    waiting += [i + 1, i + middle - first][: 1 + (last - middle > 1)]
+            run_all(split, parts, n_threads)
+            ready = waiting
+        self.order &= layout.ROW_BITS
 
     def by_home(self, queries: np.ndarray) -> np.ndarray:
         """Return an order for the queries in which near ones follow each other."""
-        homes = np.full(len(queries), self._top)
-        layout.find_homes(queries, self._splits, self._next, _HOME_DEPTH, homes)
+        homes = np.zeros(len(queries), np.int64)
+        layout.find_homes(queries, self._runs, self._splits, _HOME_DEPTH, homes)
         homes <<= 32
         homes |= np.arange(len(queries))
         homes.sort()
@@ -104,7 +84,11 @@ class KdTree(TiledFinder):
         return np.hstack([low, high])
 
     def visiting_order(self, queries: np.ndarray) -> np.ndarray | None:
-        return self._splits.by_home(queries) if self.tiles.nbytes > 2**19 else None
+        return (
+            self._splits.by_home(queries)
+            if len(self.tiles) > 1 and self.tiles.nbytes > 2**19
+            else None
+        )
 
     def _shortlist(self, near: np.ndarray, lists: shortlist.Shortlists) -> int:
         path = np.empty(len(self._levels), np.int64)
@@ -126,7 +110,7 @@ class KdTree(TiledFinder):
 
 
 class BallTree(KdTree):
-    """Bounds each child by a ball: its centre, then minus its radius, so that infinity is no ball."""
+    """Bounds each child by a ball: its centre, then minus its radius, so infinity is no ball."""
 
     def _bounds(self, low: np.ndarray, high: np.ndarray, n_tiles: int) -> np.ndarray:
         self._shrink = 1 - self.error.relative
