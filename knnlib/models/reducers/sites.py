@@ -5,6 +5,7 @@ every kept site of another (an enemy). 1-NN then gets it right under every tie r
 """
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Sites:
         self.rows = leaders[shuffle]
         self.points, self.labels = points[self.rows], labels[self.rows]
         self.site_of = shuffle.argsort()[place_of][order.argsort()]
-        self.metric = _Encoded(metric)
+        self.metric = _frozen(metric)
         self.anchors = _extremes(table, self.rows) if metric.learns else []
 
     def __len__(self) -> int:
@@ -64,19 +65,11 @@ class Sites:
         return index.search(self.points[queries], k, answer, n_jobs=n_jobs)
 
 
-class _Encoded(Metric):
-    """A metric that was fitted to the whole table, for points that it has already encoded."""
-
-    def __init__(self, metric: Metric) -> None:
-        vars(self).update(vars(metric))
-        self.formula, self.p, self.has_geometry = metric.formula, metric.p, metric.has_geometry
-        self._metric = metric
-
-    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
-        return self._metric.pairwise(queries, points)
-
-    def report(self, measured: np.ndarray) -> np.ndarray:
-        return self._metric.report(measured)
+def _frozen(metric: Metric) -> Metric:
+    """Copy a fitted metric, for an index that must neither fit it nor encode its points again."""
+    frozen = copy(metric)
+    vars(frozen).update(fit=lambda points: None, encode=lambda points: points)
+    return frozen
 
 
 def _sortable(table: Table) -> np.ndarray:
