@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier
 from sklearn.model_selection import LeaveOneOut, check_cv
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take_rows
 
 from knnlib.models.inputs import check_count, read_target

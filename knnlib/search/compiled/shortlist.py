@@ -8,7 +8,6 @@ is the total that a point must beat: a little over the k-th, so that ties and ro
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from knnlib.search.compiled import simd
 from knnlib.search.compiled.jit import helper, kernel
@@ -59,7 +58,7 @@ def _offer(lists: Any, query: Any, totals: Any, tile: Any) -> None:
     lanes = simd.lanes_below(totals, limit - offset)
     store(lists.scratch, 0, totals)
     while lanes:
-        lane = trailing_zeros(lanes)
+        lane = simd.first_lane(lanes)
         lanes &= lanes - 1
         place = tile * LANES + lane
         if place < lists.n_points:
@@ -173,7 +172,7 @@ def descend(
             if not depth:
                 break
             bounds = load(pending, depth)
-            lane = trailing_zeros(simd.lowest_lanes(bounds))
+            lane = simd.first_lane(simd.lowest_lanes(bounds))
             store(pending, depth, simd.struck_out(bounds, lane))
             child = path[depth - 1] * LANES + lane
     return visits

@@ -12,10 +12,12 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import models, register_model
 
 # Numba's own annotation counts the typing context among an intrinsic's arguments.
 intrinsic: Any = extending.intrinsic
+first_lane: Any = trailing_zeros
 
 # Four queries' totals must fit in the registers together.
 LANES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
@@ -146,7 +148,7 @@ def traced(returns: types.Type | None = None) -> Callable[[Callable[..., Any]], 
     def decorate(function: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> Any:
             def wrap(kind: Any, value: ir.Value) -> Any:
-                if isinstance(kind, types.BaseNamedTuple):
+                if isinstance(kind, types.NamedTuple | types.NamedUniTuple):
                     return kind.instance_class(*cgutils.unpack_tuple(builder, value))
                 return Lanes(builder, value) if isinstance(kind, Vector) else value
 
