@@ -1,0 +1,77 @@
+"""Each library's exact search, from float64 arrays to distances and rows, on every core."""
+
+from collections.abc import Callable
+
+import faiss
+import numpy as np
+from pykdtree.kdtree import KDTree
+from scipy.spatial import cKDTree
+from sklearn import neighbors
+from sklearn.preprocessing import normalize
+
+import knnlib
+
+Found = tuple[np.ndarray, np.ndarray]
+Search = Callable[[np.ndarray, np.ndarray | None, int, str], Found]
+
+_POWERS = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}
+
+
+def ours(
+    X: np.ndarray, queries: np.ndarray | None, k: int, metric: str, algorithm: str = "auto"
+) -> Found:
+    return knnlib.NearestNeighbors(k, metric=metric, algorithm=algorithm).fit(X).kneighbors(queries)
+
+
+def scikit_learn(
+    X: np.ndarray, queries: np.ndarray | None, k: int, metric: str, algorithm: str = "auto"
+) -> Found:
+    model = neighbors.NearestNeighbors(n_neighbors=k, metric=metric, algorithm=algorithm, n_jobs=-1)
+    return model.fit(X).kneighbors(queries)
+
+
+def _completed(search: Callable[[np.ndarray, np.ndarray, int, str], Found]) -> Search:
+    """Give a bare search cosine distances and self-search, as its users would."""
+
+    def complete(X: np.ndarray, queries: np.ndarray | None, k: int, metric: str) -> Found:
+        if metric == "cosine":
+            unit_queries = None if queries is None else normalize(queries)
+            chords, rows = complete(normalize(X), unit_queries, k, "euclidean")
+            return chords**2 / 2, rows
+        own = queries is None
+        distances, rows = search(X, X if queries is None else queries, k + own, metric)
+        return distances.reshape(-1, k + own)[:, own:], rows.reshape(-1, k + own)[:, own:]
+
+    return complete
+
+
+@_completed
+def _scipy(X: np.ndarray, queries: np.ndarray, k: int, metric: str) -> Found:
+    return cKDTree(X).query(queries, k, p=_POWERS[metric], workers=-1)
+
+
+@_completed
+def _pykdtree(X: np.ndarray, queries: np.ndarray, k: int, metric: str) -> Found:
+    return KDTree(X).query(queries, k)
+
+
+@_completed
+def _faiss(X: np.ndarray, queries: np.ndarray, k: int, metric: str) -> Found:
+    codes = {
+        "euclidean": faiss.METRIC_L2,
+        "manhattan": faiss.METRIC_L1,
+        "chebyshev": faiss.METRIC_Linf,
+    }
+    index = faiss.IndexFlat(X.shape[1], codes[metric])
+    index.add(X.astype(np.float32))
+    distances, rows = index.search(queries.astype(np.float32), k)
+    return np.sqrt(np.maximum(distances, 0)) if metric == "euclidean" else distances, rows
+
+
+def able_to(metric: str, n_columns: int) -> dict[str, Search]:
+    """Return the peers that can do this search, the likely fastest first."""
+    scans: dict[str, Search] = {"faiss": _faiss, "scikit-learn": scikit_learn}
+    trees = {"cKDTree": _scipy}
+    if metric in ("euclidean", "cosine") and n_columns < 128:
+        trees = {"pykdtree": _pykdtree} | trees
+    return trees | scans if n_columns < 10 else scans | trees
