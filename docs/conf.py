@@ -17,7 +17,9 @@ default_role = "code"
 autodoc_default_options = {
     "members": True,
     "member-order": "bysource",
-    "inherited-members": "BaseEstimator,_MetadataRequester,_SetOutputMixin",
+    # Inherit knnlib's own methods, and stop at scikit-learn's classes.
+    "inherited-members": "BaseEstimator,ClassifierMixin,OneToOneFeatureMixin,OutlierMixin,"
+    "RegressorMixin,TransformerMixin,_MetadataRequester,_SetOutputMixin",
     "exclude-members": "set_fit_request,set_predict_request,set_score_request",
 }
 autodoc_preserve_defaults = True

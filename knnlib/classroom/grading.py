@@ -1,17 +1,17 @@
 """Find a class's notebooks and mark them side by side."""
 
 import shutil
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 
 from joblib import cpu_count
 
-from knnlib.classroom.marking import Result, code_cells, lessons_in, mark
+from knnlib.classroom.marking import Conditions, Result, code_cells, lessons_in, mark
 
 # What editors, archivers and file managers leave behind.
 _LITTER = shutil.ignore_patterns(".*", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
@@ -64,28 +64,33 @@ def grade(
 
     Where a learner hands in a lesson twice, each exercise keeps the better mark.
     """
-    cancelled = Event()
-    with ThreadPoolExecutor(cpu_count()) as pool:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(cpu_count()) as pool:
+        conditions = Conditions(time_limit, _kernel_variables(scratch))
         try:
             pending = defaultdict(list)
             for each in submissions:
-                job = pool.submit(
-                    _mark, each, code_cells(each.file), time_limit, lessons, cancelled
-                )
+                job = pool.submit(_mark, each, code_cells(each.file), lessons, conditions)
                 pending[each.learner].append((each.file.name, job))
             for learner, jobs in pending.items():
                 yield learner, _combined([(name, job.result()) for name, job in jobs])
         finally:
-            cancelled.set()
+            conditions.cancelled.set()
             pool.shutdown(cancel_futures=True)
+
+
+def _kernel_variables(scratch: str) -> dict[str, str]:
+    variables = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    if sys.dont_write_bytecode:
+        # Or every kernel would compile pandas and the rest anew, which nearly doubles the time.
+        variables |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
+    return variables
 
 
 def _mark(
     submission: Submission,
     cells: list[str] | None,
-    time_limit: float,
     lessons: Collection[str],
-    cancelled: Event,
+    conditions: Conditions,
 ) -> Result:
     if cells is None:
         return Result(
@@ -103,7 +108,7 @@ def _mark(
             except OSError:
                 return Result(problems=["its folder could not be copied"])
             workplace /= submission.file.parent.relative_to(submission.own_folder)
-        return mark(cells, workplace, time_limit, cancelled)
+        return mark(cells, workplace, conditions)
 
 
 def _combined(results: list[tuple[str, Result]]) -> Result:

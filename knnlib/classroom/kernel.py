@@ -5,7 +5,7 @@ import os
 import queue
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from jupyter_client.manager import KernelManager
 
 _START_SECONDS = 120
 _START_ATTEMPTS = 3  # another program can take a port between its choice and its use
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class OwnKernelSpecs(KernelSpecManager):
@@ -35,11 +34,11 @@ class Kernel:
     A call raises `TimeoutError` as soon as its ``give_up()`` is true.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, variables: Mapping[str, str]) -> None:
         self._manager = KernelManager(kernel_name="python3", kernel_spec_manager=OwnKernelSpecs())
         self._manager.start_kernel(
             cwd=str(folder),
-            env=os.environ | _ONE_THREAD,
+            env={**os.environ, **variables},
             extra_arguments=["--HistoryManager.enabled=False"],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -93,10 +92,10 @@ def after(seconds: float) -> Callable[[], bool]:
 
 
 @contextmanager
-def running_kernel(folder: Path) -> Iterator[Kernel]:
-    """A new kernel, ready to work in a folder."""
+def running_kernel(folder: Path, **variables: str) -> Iterator[Kernel]:
+    """A new kernel, ready to work in a folder, with these environment variables added."""
     for _ in range(_START_ATTEMPTS):
-        kernel = Kernel(folder)
+        kernel = Kernel(folder, variables)
         try:
             if _answers(kernel):
                 yield kernel

@@ -32,6 +32,20 @@ class Result:
     problems: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Conditions:
+    """What every notebook of a class runs under. Setting ``cancelled`` ends them all."""
+
+    time_limit: float
+    variables: dict[str, str] = field(default_factory=dict)
+    cancelled: Event = field(default_factory=Event)
+
+    def clock(self) -> Callable[[], bool]:
+        """Start the time limit, and return the test of whether to give up."""
+        is_late = after(self.time_limit)
+        return lambda: is_late() or self.cancelled.is_set()
+
+
 def code_cells(file: Path) -> list[str] | None:
     """The code of a notebook, cell by cell, or None if the file is not a notebook."""
     try:
@@ -52,20 +66,15 @@ def lessons_in(cells: list[str]) -> list[str]:
     return sorted(named.intersection(exercises.lesson_numbers()))
 
 
-def mark(cells: list[str], folder: Path, time_limit: float, cancelled: Event) -> Result:
+def mark(cells: list[str], folder: Path, conditions: Conditions) -> Result:
     """Run cells in a new kernel, past any errors, and ask that kernel what its checks found.
 
     At the time limit the running cell is interrupted and the rest get as long again, so one
     endless loop costs one exercise.
     """
-
-    def clock() -> Callable[[], bool]:
-        is_late = after(time_limit)
-        return lambda: is_late() or cancelled.is_set()
-
     run = _Run(cells)
-    with running_kernel(folder) as kernel:
-        give_up = clock()
+    with running_kernel(folder, **conditions.variables) as kernel:
+        give_up = conditions.clock()
         for number, cell in enumerate(cells, start=1):
             try:
                 run.take(kernel, cell, give_up)
@@ -74,7 +83,7 @@ def mark(cells: list[str], folder: Path, time_limit: float, cancelled: Event) ->
                 if len(run.result.problems) > _INTERRUPTIONS:
                     break
                 kernel.interrupt()
-                give_up = clock()
+                give_up = conditions.clock()
             except ChildProcessError:
                 run.fail(number, cell, "crashed")
                 break

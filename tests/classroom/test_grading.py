@@ -1,6 +1,5 @@
 import csv
 import json
-from threading import Event
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
@@ -8,7 +7,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from knnlib.classroom import marking
 from knnlib.classroom.course import notebook_bytes
 from knnlib.classroom.grading import find_submissions
-from knnlib.classroom.marking import Mark, code_cells, mark
+from knnlib.classroom.marking import Conditions, Mark, code_cells, mark
 from knnlib.cli import main
 
 OPEN = 'from knnlib import exercises\nlesson = exercises.lesson("01")'
@@ -83,7 +82,7 @@ def test_one_endless_loop_costs_one_exercise_and_a_second_ends_the_run(tmp_path,
     monkeypatch.setattr(marking, "after", late_once_a_cell_hangs)
     hang = "open('hanging', 'w').close()\nwhile True: print('again')\n"
     cells = [OPEN, hang + 'lesson.check("nearest", 1)', RIGHT, hang, 'lesson.check("share", 1)']
-    result = mark(cells, tmp_path, 1, Event())
+    result = mark(cells, tmp_path, Conditions(time_limit=1))
     assert result.problems == ["timed out in code cell 2", "timed out in code cell 4"]
     assert [result.marks["01", name] for name in ("nearest", "by_hand", "share")] == [
         Mark("timed out"),
