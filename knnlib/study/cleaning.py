@@ -1,0 +1,146 @@
+"""From a table as read to rows that can be studied, in an order given by their content."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from knnlib.search import content_order
+from knnlib.study.codes import blank_codes, find_codes
+from knnlib.study.words import counted
+from knnlib.tables.messages import flag, shown
+
+TASKS = ("classification", "regression")
+FEWEST_ROWS = 20
+FEWEST_IN_A_CLASS = 4
+MOST_ROWS = 2_000_000
+MOST_COLUMNS = 1_000
+MOST_CLASSES = 100
+MOST_NUMBERED_CLASSES = 12
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """The rows that have a target. Identical rows share one number in the index."""
+
+    rows: pd.DataFrame
+    task: str
+    codes: dict[str, list[float]]
+    notes: list[tuple[str, str]]  # a column, and a sentence on what was done to it
+
+
+def kind_of(column: pd.Series) -> str:
+    """Return "number", "date" or "category"."""
+    return {"M": "date", "i": "number", "f": "number"}.get(column.dtype.kind, "category")
+
+
+def fold(texts: pd.Series) -> pd.Series:
+    """Return texts without their case and outer spaces, and with "" for an empty cell."""
+    places, distinct = texts.astype("str").fillna("").factorize()
+    return pd.Series(distinct.str.strip().str.casefold().take(places), index=texts.index)
+
+
+def ranks(column: pd.Series) -> np.ndarray:
+    """Number a column's values in their sorted order, with -1 or 0 for an empty cell."""
+    return (fold(column) if kind_of(column) == "category" else column).factorize(sort=True)[0]
+
+
+def clean(table: pd.DataFrame, target: str, task: str | None, real: Collection[float]) -> Cleaned:
+    """Blank the codes, unify the spellings, settle the task, and put the rows in order."""
+    _check_size(table)
+    columns, codes, notes = {}, {}, []
+    for name, column in table.items():
+        if kind_of(column) == "category":
+            columns[name], merged = _one_spelling(column)
+            if merged:
+                each = "class" if name == target else "category"
+                remark = f"Labels in {shown(name)} that differ only in case or outer spaces"
+                notes.append((name, f"{remark} count as one {each}, such as {shown(merged[0])}."))
+            continue
+        if kind_of(column) == "number":
+            column = column.mask(np.isinf(column))
+            if found := find_codes(column, real):
+                codes[name] = found
+            column = blank_codes(column, found)
+        columns[name] = column
+    rows = pd.DataFrame(columns)
+    if unanswered := int(rows[target].isna().sum()):
+        rows = rows.dropna(subset=[target])
+        notes.append((target, f"Left out {counted(unanswered, 'row')} with no {shown(target)}."))
+    task = _settle_task(rows[target], task)
+    if task == "classification" and _is_whole(rows[target]):
+        rows[target] = rows[target].astype("int64")
+    return Cleaned(_in_content_order(rows), task, codes, notes)
+
+
+def _check_size(table: pd.DataFrame) -> None:
+    sizes = (len(table), MOST_ROWS, "rows"), (table.shape[1], MOST_COLUMNS, "columns")
+    for found, limit, unit in sizes:
+        if found > limit:
+            raise ValueError(f"The table has {found:,} {unit}; a study takes {limit:,} at most.")
+
+
+def _one_spelling(column: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Give each label its commonest spelling, and list the labels that had several."""
+    spellings = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    written = spellings.index.to_series()
+    keys = fold(written)
+    usual = written.str.strip().groupby(keys).transform("first").mask(keys == "")
+    merged = usual[keys.duplicated()].dropna().unique().tolist()
+    return column.map(usual).astype("str"), merged
+
+
+def _is_whole(column: pd.Series) -> bool:
+    return kind_of(column) == "number" and bool(((column % 1 == 0) & (column.abs() < 2**53)).all())
+
+
+def _settle_task(answers: pd.Series, task: str | None) -> str:
+    name, kind, counts = shown(answers.name), kind_of(answers), answers.value_counts()
+    if task not in (None, *TASKS):
+        raise ValueError(f"The task must be classification or regression, not {shown(task)}.")
+    if len(answers) < FEWEST_ROWS:
+        raise ValueError(
+            f"Too few rows: {len(answers)} with a value in {name}, and a study needs {FEWEST_ROWS}."
+        )
+    if kind == "date":
+        raise ValueError(f"{name} holds dates; the target must be a class or a number.")
+    if len(counts) == 1:
+        raise ValueError(
+            f"{name} has only one class or value, {shown(counts.index[0])}: "
+            "there is nothing to predict."
+        )
+    if task is None:
+        few = len(counts) <= min(MOST_NUMBERED_CLASSES, len(answers) / FEWEST_IN_A_CLASS)
+        is_class = kind == "category" or len(counts) == 2 or (few and _is_whole(answers))
+        task = "classification" if is_class else "regression"
+    if task == "regression" and kind == "category":
+        raise ValueError(
+            f"Regression needs numbers, but {name} holds text such as {shown(counts.index[0])}."
+        )
+    if task == "classification":
+        _check_classes(counts, name, kind)
+    return task
+
+
+def _check_classes(counts: pd.Series, name: str, kind: str) -> None:
+    advice = f"For amounts, pass {flag('task', 'regression')}."
+    if kind == "category":
+        advice = "Is it the right column?"
+    if len(counts) > MOST_CLASSES:
+        raise ValueError(
+            f"{name} has {len(counts):,} different values, and a study takes {MOST_CLASSES} "
+            f"classes at most. {advice}"
+        )
+    if counts.iloc[1] < FEWEST_IN_A_CLASS:
+        raise ValueError(
+            f"Too few rows in the classes of {name}: two of them need {FEWEST_IN_A_CLASS} rows or "
+            f"more, but the second largest has {counts.iloc[1]}. {advice}"
+        )
+
+
+def _in_content_order(rows: pd.DataFrame) -> pd.DataFrame:
+    content = np.column_stack([ranks(column).astype(np.int32) for _, column in rows.items()])
+    order = content_order(content)
+    is_new = np.diff(content[order], axis=0).any(axis=1)
+    return rows.iloc[order].set_axis(np.concatenate([[0], is_new.cumsum()]))

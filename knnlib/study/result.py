@@ -1,0 +1,114 @@
+"""A finished study, and predicting with it."""
+
+import textwrap
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from knnlib.study.cleaning import fold, kind_of
+from knnlib.study.codes import blank_codes, is_code
+from knnlib.study.model import Model
+from knnlib.study.rulers import CategoryRuler
+from knnlib.study.source import Source, as_file
+from knnlib.study.words import counted, number
+from knnlib.tables import Schema, read_table
+from knnlib.tables.messages import listed, shown
+from knnlib.tables.names import unique_names
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """What `run_study` and `load_study` return. Printing it gives the verdict.
+
+    Attributes
+    ----------
+    results : the contents of results.json.
+    model : the `settings` and the `training` rows.
+    held_out : the rows that it was scored on.
+    schema, codes, real : how the file was read, so that new files are read alike.
+
+    >>> from knnlib import datasets, run_study
+    >>> study = run_study(datasets.load_iris(), "species")
+    >>> flower = dict(sepal_length=5, sepal_width=3.4, petal_length=1.5, petal_width=0.2)
+    >>> study.predict(pd.DataFrame([flower]))["prediction"].tolist()
+    ['setosa']
+    """
+
+    results: dict[str, Any]
+    model: Model
+    held_out: pd.DataFrame
+    schema: Schema
+    codes: dict[str, list[float]]
+    real: list[float]
+
+    def __repr__(self) -> str:
+        verdict = self.results["verdict"]
+        parts = [verdict["headline"], " ".join(verdict["details"]), *verdict["cautions"]]
+        return "\n\n".join(textwrap.fill(part, 80) for part in parts)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Each model's scores on the held-out rows."""
+        models = self.results["models"]
+        return pd.DataFrame({name: each["metrics"] for name, each in models.items()}).T
+
+    def predict(self, new: Source, **reading: Any) -> pd.DataFrame:
+        """Return the rows of a file or DataFrame, in order, with the predictions beside them.
+
+        Columns are matched by name. `reading` holds options of `read_table`. A warning names
+        categories and codes for "no value" that the training rows did not have.
+        """
+        table = self._read(new, reading)
+        answers = self.model.predict(self._features(table))
+        if isinstance(new, pd.DataFrame):
+            table, answers = new, answers.set_axis(new.index)
+        names = unique_names(map(str, [*table.columns, *answers.columns]))[table.shape[1] :]
+        return pd.concat([table, answers.set_axis(names, axis=1)], axis=1)
+
+    def explain(self, row: pd.DataFrame | pd.Series | dict[str, Any]) -> pd.DataFrame:
+        """Return the training rows that vote on one row, with their `distance` and `weight`."""
+        one = row if isinstance(row, pd.DataFrame) else pd.DataFrame([dict(row)])
+        return pd.concat(self.model.neighbours(self._features(self._read(one, {}))), axis=1)
+
+    def _read(self, new: Source, reading: dict[str, Any]) -> pd.DataFrame:
+        with as_file(new) as path:
+            table = read_table(path, like=self.schema, **reading)
+        if lacking := [name for name in self.results["features"] if name not in table]:
+            raise ValueError(
+                f"{path.name} lacks {counted(len(lacking), 'column')} that the model needs: "
+                f"{listed(lacking)}. It has {listed(list(table))}."
+            )
+        return table
+
+    def _features(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return the features, cleaned as the training rows were."""
+        features = table[self.results["features"]].copy()
+        for name, column in features.items():
+            known = self.model.training[name]
+            if kind_of(known) != "category" and kind_of(column) != kind_of(known):
+                raise ValueError(f"{shown(name)} must hold {kind_of(known)}s, as in the study.")
+            if kind_of(known) == "number":
+                column = blank_codes(column, self.codes.get(name, []))
+                features[name] = blank_codes(column, self._new_codes(column, known))
+        for ruler in self.model.settings.rulers:
+            if isinstance(ruler, CategoryRuler):
+                column = features[ruler.column].dropna()
+                new = column[~fold(column).isin(fold(self.model.training[ruler.column]).unique())]
+                if len(new):
+                    _warn(column, new.unique().tolist(), "matches no category of the study")
+        return features
+
+    def _new_codes(self, column: pd.Series, known: pd.Series) -> list[float]:
+        """Judged against the training rows alone, so that other new rows change nothing."""
+        low, high = known.min(), known.max()
+        outside = column[(column < low) | (column > high)].unique().tolist()
+        codes = [each for each in outside if each not in self.real and is_code(each, low, high)]
+        if codes:
+            _warn(column, list(map(number, codes)), "was taken as a code for no value")
+        return codes
+
+
+def _warn(column: pd.Series, values: list[str], remark: str) -> None:
+    warnings.warn(f"In {shown(column.name)}, {listed(values, 5)} {remark}.", stacklevel=4)

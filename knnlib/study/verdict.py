@@ -1,0 +1,116 @@
+"""The results in plain words."""
+
+from typing import Any
+
+from knnlib.study.screening import GIVEAWAY
+from knnlib.study.words import counted, joined
+from knnlib.tables.messages import shown
+
+RIVALS = {"linear": "a linear model", "forest": "a random forest"}
+MEASURES = {"accuracy": "accuracy", "f1": "F1", "r2": "R²"}
+WORTH_SWITCHING = 0.03
+WIDE_INTERVAL = 0.2
+
+Results = dict[str, Any]
+
+
+def written(score: float, measure: str) -> str:
+    """
+    >>> written(0.9621, "accuracy"), written(-0.001, "r2"), written(0.9981, "f1")
+    ('96.2%', '0.00', '0.998')
+    """
+    if measure == "accuracy":
+        return f"{score:.1%}"
+    return f"{round(score, 3 if score > 0.99 else 2) + 0.0:.{3 if score > 0.99 else 2}f}"
+
+
+def model_name(model: str, results: Results) -> str:
+    """Name a model so that it can stand in the middle of a sentence."""
+    if model == "baseline" and results["task"] == "regression":
+        return "always guessing the average"
+    if model in ("baseline", "always rare"):
+        return f"always guessing {shown(results['classes'][model != 'baseline'])}"
+    return RIVALS.get(model, "KNN")
+
+
+def verdict(results: Results) -> dict[str, Any]:
+    """Return the `finding` (good, modest, wrong tool or no pattern) and the words for it."""
+    models, measure, target = results["models"], results["measure"], shown(results["target"])
+    score = {name: each["metrics"][measure] for name, each in models.items()}
+    trivial = "always rare" if "always rare" in models else "baseline"
+    learns = {name: models[name]["lead_over_trivial"][0] > 0 for name in ("knn", *RIVALS)}
+    ahead = [name for name in RIVALS if learns[name] and models[name]["knn_lead"][1] < 0]
+    best = max(ahead or RIVALS, key=score.__getitem__)
+
+    if ahead and (score[best] - score["knn"] >= WORTH_SWITCHING or not learns["knn"]):
+        finding = "wrong tool"
+        headline = f"KNN is the wrong tool here: {RIVALS[best]} predicts {target} better."
+        advice = f"That lead is too large to be luck, so use {RIVALS[best]} instead."
+    elif not learns["knn"]:
+        finding = "no pattern"
+        headline = f"KNN is the wrong tool here: it predicts {target} no better than guessing."
+        if score["knn"] - score[trivial] > 0.1:
+            headline = f"There are too few rows to show that KNN can predict {target}."
+        advice = "Any lead of KNN's over guessing could be luck, so do not rely on it."
+        if not any(learns.values()):
+            advice += " The other models do not clearly beat guessing either."
+    else:
+        gained = (score["knn"] - score[trivial]) / (1 - score[trivial])
+        finding = "good" if gained >= 0.5 else "modest"
+        headline = f"KNN predicts {target} well."
+        if finding == "modest":
+            headline = f"KNN predicts {target} better than guessing, but is often wrong."
+        advice = "Neither is clearly ahead of KNN."
+        if ahead:
+            advice = f"The lead of {RIVALS[best]} is real, but small."
+        elif all(models[name]["knn_lead"][0] > 0 for name in RIVALS):
+            advice = "KNN is clearly ahead of both."
+
+    def says(name: str) -> str:
+        return f"{model_name(name, results)} scores {written(score[name], measure)}"
+
+    low, high = (written(end, measure) for end in models["knn"]["interval"])
+    details = [
+        f"On {counted(results['split']['scored'], 'row')} that it had never seen, its "
+        f"{MEASURES[measure]} is {written(score['knn'], measure)} (95% interval: {low} to {high}).",
+        f"For comparison, {says(trivial)}, {joined([says(name) for name in RIVALS])}.",
+        advice,
+    ]
+    cautions = _cautions(results, max(score.values()))
+    return {"finding": finding, "headline": headline, "details": details, "cautions": cautions}
+
+
+def _cautions(results: Results, best_score: float) -> list[str]:
+    cautions = []
+    if leaks := [shown(name) for name, why in results["dropped"].items() if why == GIVEAWAY]:
+        cautions.append(
+            f"Left out for giving the answer away: {joined(leaks)}. If such a column really is "
+            "known before the answer is, run the study again with --keep and its name."
+        )
+    if suspects := [shown(name) for name in results["suspects"][:3]]:
+        cautions.append(
+            f"One column alone nearly settles the answer ({' or '.join(suspects)}). "
+            "Check that it is known before the answer is."
+        )
+    elif best_score >= 0.999 and results["split"]["scored"] >= 50:
+        cautions.append(
+            "A score this close to perfect often means that the answer was worked out from "
+            "the other columns. Check that each is known before the answer is."
+        )
+    low, high = results["interval"]
+    if high - low > WIDE_INTERVAL:
+        cautions.append(
+            "The interval is wide, so take the score as a rough guide. More rows would narrow it."
+        )
+    if results["split"]["by"] == "row":
+        cautions.append(
+            "There are too few different rows to keep identical ones together, so the table was "
+            "split by row. That is fair if the repeats are separate cases, and flatters the "
+            "scores if they are copies."
+        )
+    if any(results["weights"][name] for name, kind in results["kinds"].items() if kind == "date"):
+        cautions.append(
+            "The model uses dates, and the test rows come from the same period as the training "
+            "rows. Expect a lower score on later dates."
+        )
+    return cautions
