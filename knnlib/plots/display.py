@@ -18,7 +18,9 @@ def show(alt: str) -> None:
 
     Say what the picture shows and what it finds. Outside a notebook this is ``plt.show()``.
 
-    >>> show("A rising line.")  # doctest: +SKIP
+    >>> show("")
+    Traceback (most recent call last):
+    ValueError: Describe the figure in words, as in plots.show("Error falls with k.").
     """
     if not isinstance(alt, str) or not alt.strip():
         raise ValueError('Describe the figure in words, as in plots.show("Error falls with k.").')
@@ -65,7 +67,7 @@ def image_tag(png: bytes, width: int, alt: str) -> str:
 
 def _compact(image: Image.Image) -> bytes:
     """A PNG in 256 colours, which is about a third of the size of a full-colour one."""
-    # This method, unlike the faster ones, keeps white white and rare colours true.
+    # This method keeps rare colours true. It leaves the paper off-white, so put that back.
     reduced = image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     palette = reduced.getpalette() or []
     brightest = max(range(0, len(palette), 3), key=lambda at: sum(palette[at : at + 3]))

@@ -31,10 +31,10 @@ class Explorer(widgets.Box):
         self.finding = ""
         self._view = widgets.HTML(layout={"flex": "1 1 420px", "max_width": "640px"})
         for control in controls.values():
-            control.style.description_width = "104px"
+            control.style.description_width = "120px"
             control.layout.width = "auto"
             control.observe(self._redraw, "value")
-        panel = widgets.VBox(list(controls.values()), layout={"flex": "0 1 330px"})
+        panel = widgets.VBox(list(controls.values()), layout={"flex": "0 1 380px"})
         super().__init__([panel, self._view], layout={"flex_flow": "row wrap"})
         self.add_class("knnlib-explorer")
 

@@ -42,7 +42,7 @@ def explore_threshold(
     scene = _Scene(actual, scores, positive, gain)
     controls = {
         "threshold": slider("threshold", threshold, 0, 1, 0.01),
-        "cost": slider("cost of a call ($)", cost, 0, gain, round_step(gain, 100)),
+        "cost": slider("call cost ($)", cost, 0, gain, round_step(gain, 100)),
     }
     return Explorer(controls, scene.figure, scene.draw)
 
