@@ -63,7 +63,7 @@ def hint_card(exercise: Exercise, count: int) -> Piece:
 
 def solution_card(exercise: Exercise) -> Piece:
     """Show the solution and why it works."""
-    parts = [_code(exercise.solution_code), _prose(exercise.reasoning)]
+    parts = [_code(exercise.solution_code), _prose(f"**Why it works.** {exercise.reasoning}")]
     return _card(f"Solution: {exercise.title}", _BLUE, parts)
 
 

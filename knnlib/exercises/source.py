@@ -43,7 +43,7 @@ def standalone(code: Any) -> str:
     while not names <= needed:
         needed |= names
         used = [statement for statement in statements if _bound(statement) & needed]
-        names = {n.id for tree in used for n in ast.walk(tree) if isinstance(n, ast.Name)}
+        names = {name for statement in used for name in _borrowed(statement)}
     imports, blocks = [], []
     for statement in used:
         if isinstance(statement, ast.Import | ast.ImportFrom):
@@ -79,6 +79,15 @@ def _steps(definition: ast.stmt) -> list[str]:
 
 def _is_docstring(step: ast.stmt) -> bool:
     return isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant)
+
+
+def _borrowed(statement: ast.stmt) -> set[str]:
+    """Name what a statement reads without having set it itself."""
+    nodes = list(ast.walk(statement))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return {name.id for name in names} - own
 
 
 def _bound(statement: ast.stmt) -> set[str]:

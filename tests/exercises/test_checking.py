@@ -217,7 +217,22 @@ def test_hints_come_one_at_a_time(lesson, screen):
 
 def test_a_solution_shows_its_code_and_its_reasoning(lesson, screen):
     lesson.solution("smallest")
-    assert screen[0].text.endswith("return sorted(values)[:k]\nSort, then slice.")
+    assert screen[0].text.endswith("return sorted(values)[:k]\nWhy it works. Sort, then slice.")
+
+
+def uses_helpers(shown):
+    same = np.array(shown)
+    return smallest(same, 1)
+
+
+def test_a_solution_comes_with_what_it_uses_and_nothing_else():
+    code = Value("any", "Any", solution=uses_helpers, **HELP).solution_code
+    headings = [line for line in code.splitlines() if line and not line.startswith(" ")]
+    assert headings == [
+        "import numpy as np",
+        "def smallest(values, k):",
+        "def uses_helpers(shown):",
+    ]
 
 
 def test_progress_follows_the_latest_answer(lesson, screen):
