@@ -33,7 +33,7 @@ SYSTEMS = {
 
 
 def needed_on(locked: str, system: System, python: str) -> list[str]:
-    """The lines of an exported lock that apply to one system and version of Python.
+    """The lines of an exported lock that apply to one system and full version of Python.
 
     pip would judge them by the computer that it runs on, and so miss the others' packages.
     """
@@ -41,8 +41,8 @@ def needed_on(locked: str, system: System, python: str) -> list[str]:
         "os_name": "nt" if system.sys_platform == "win32" else "posix",
         "platform_machine": system.platform_machine,
         "platform_system": system.platform_system,
-        "python_full_version": f"{python}.0",
-        "python_version": python,
+        "python_full_version": python,
+        "python_version": python.rpartition(".")[0],
         "sys_platform": system.sys_platform,
     }
     needs = map(Requirement, locked.splitlines())
@@ -57,13 +57,15 @@ def build(kit: Path, systems: list[str], pythons: list[str]) -> None:
     locked = _uv("export", "--frozen", "--no-default-groups", "--no-emit-project", *bare)
     for name, python in product(systems, pythons):
         print(f"Fetching for {name}, Python {python}", flush=True)
-        _uv(
-            *("tool", "run", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"),
-            f"--dest={wheels}",
-            f"--python-version={python}",
-            *(f"--platform={tag}" for tag in SYSTEMS[name].wheel_tags),
-            *needed_on(locked, SYSTEMS[name], python),
-        )
+        # A lock can choose differently for the early and the late patches of one Python.
+        for patch in f"{python}.0", f"{python}.99":
+            _uv(
+                *("tool", "run", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"),
+                f"--dest={wheels}",
+                f"--python-version={patch}",
+                *(f"--platform={tag}" for tag in SYSTEMS[name].wheel_tags),
+                *needed_on(locked, SYSTEMS[name], patch),
+            )
     (kit / "requirements.txt").write_text(f"{locked}knnlib\n", encoding="utf-8")
     (kit / "pythons.txt").write_text(" ".join(pythons), encoding="utf-8")
     shutil.copyfile(Path(__file__).with_name("kit_install.py"), kit / "install.py")

@@ -14,7 +14,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     lab = commands.add_parser(
         "lab",
         help="open the course in JupyterLab",
-        usage="%(prog)s [FOLDER] [--fresh NN] [JUPYTER FLAGS]",
+        usage="%(prog)s [FOLDER] [--fresh NN] [--copy-only] [JUPYTER FLAGS]",
         description=f"Copy the lessons into FOLDER (default: {DEFAULT_FOLDER}) and open JupyterLab "
         "there. Your own copies are never overwritten. Other flags, such as --no-browser or "
         "--port 9000, go to Jupyter.",
@@ -26,6 +26,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         default=[],
         metavar="NN",
         help="put an untouched copy of lesson NN beside yours, and open it",
+    )
+    lab.add_argument(
+        "--copy-only", action="store_true", help="do not start Jupyter, as on a JupyterHub"
     )
     lab.set_defaults(run=_lab, passed_on=[])
 
@@ -84,8 +87,9 @@ def _lab(args: argparse.Namespace) -> int:
             first_page = copy_afresh(lesson, folder)
         print(f"A fresh copy: {first_page.name}")
     print(f"Your lessons are in {folder.resolve()}")
-    print("Keep this window open while you work. To stop, press Ctrl-C twice.", flush=True)
-    launch(first_page, flags)
+    if not args.copy_only:
+        print("Keep this window open while you work. To stop, press Ctrl-C twice.", flush=True)
+        launch(first_page, flags)
     return 0
 
 

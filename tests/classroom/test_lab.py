@@ -41,6 +41,12 @@ def test_work_is_never_overwritten(tmp_path, launches):
     assert read_notebook(opened).cells[0].source.startswith("# 01")
 
 
+def test_copy_only_starts_no_server(tmp_path, launches):
+    assert main(["lab", "--copy-only", str(tmp_path)]) == 0
+    assert (tmp_path / "00-start-here.ipynb").is_file()
+    assert launches == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

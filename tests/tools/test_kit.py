@@ -7,8 +7,8 @@ from tools.kit import SYSTEMS, needed_on
 
 LOCKED = """\
 appnope==0.1 ; sys_platform == 'darwin'
-numpy==2.4 ; python_full_version < '3.12'
-numpy==2.5 ; python_full_version >= '3.12'
+numpy==2.4 ; python_full_version < '3.11.5'
+numpy==2.5 ; python_full_version >= '3.11.5'
 pandas==3.0
 pywinpty==3.0 ; os_name == 'nt'
 """
@@ -17,9 +17,9 @@ pywinpty==3.0 ; os_name == 'nt'
 @pytest.mark.parametrize(
     ("system", "python", "expected"),
     [
-        ("linux", "3.11", ["numpy==2.4", "pandas==3.0"]),
-        ("macos", "3.12", ["appnope==0.1", "numpy==2.5", "pandas==3.0"]),
-        ("windows", "3.13", ["numpy==2.5", "pandas==3.0", "pywinpty==3.0"]),
+        ("linux", "3.11.0", ["numpy==2.4", "pandas==3.0"]),
+        ("macos", "3.11.99", ["appnope==0.1", "numpy==2.5", "pandas==3.0"]),
+        ("windows", "3.13.0", ["numpy==2.5", "pandas==3.0", "pywinpty==3.0"]),
     ],
 )
 def test_each_system_gets_its_own_packages(system, python, expected):
