@@ -51,7 +51,7 @@ class Neighbourhood:
         if counts is not None and counts.max() == 1:
             counts = None
         if own_rows is not None:
-            is_own = points == groups.point_of[own_rows, None]
+            is_own = (points == groups.point_of[own_rows, None]) & (distances < np.inf)
             if counts is None and is_own[:, 0].all():
                 points, distances = points[:, 1:].copy(), distances[:, 1:].copy()
             else:

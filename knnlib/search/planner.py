@@ -8,8 +8,9 @@ from knnlib.search.finders import Exhaustive, Finder, MatrixProduct, NarrowTree
 from knnlib.search.metrics import Formula, Metric
 from knnlib.search.threads import thread_count
 
-# Below this many query-point pairs, any preparation costs more than measuring them all.
+# Below this many query-point pairs or queries, preparing costs more than measuring everything.
 FEW_PAIRS = 30_000
+FEW_QUERIES = 24
 # Up to about 5,000 rows, NumPy answers sooner than numba can be loaded, let alone compile.
 LESSON_POINTS = 6_000
 LESSON_PAIRS = 36_000_000
@@ -31,7 +32,7 @@ class Planner:
         self._exhaustive = Exhaustive(points, metric)
         self._plain: Finder | None = None
         self._compiled: Any = None
-        self._pairs_so_far = 0
+        self._queries_so_far = 0
 
     def choose(self, queries: np.ndarray, k: int, n_jobs: int | None) -> Finder:
         """Return a finder for the k nearest points of these queries."""
@@ -39,17 +40,19 @@ class Planner:
         pairs = len(queries) * n_points
         if pairs < FEW_PAIRS or self.metric.formula is None or k * 8 > n_points or k > 2000:
             return self._exhaustive
-        self._pairs_so_far += pairs
+        self._queries_so_far += len(queries)
         if n_points <= LESSON_POINTS:
             large = pairs > LESSON_PAIRS or pairs * n_columns > LESSON_WORK
         else:
-            large = self._pairs_so_far * n_columns > LESSON_PAIRS
+            large = self._queries_so_far * n_points * n_columns > LESSON_PAIRS
         if large or self._compiled:
             if self._compiled is None:
                 from knnlib.search.compiled.chooser import Chooser
 
                 self._compiled = Chooser(self.points, self.metric, self.algorithm)
             return self._compiled.choose(queries, k, thread_count(n_jobs))
+        if self._queries_so_far < FEW_QUERIES:
+            return self._exhaustive
         if self._plain is None:
             self._plain = self._plain_finder()
         return self._plain

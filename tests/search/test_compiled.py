@@ -112,3 +112,11 @@ def test_the_numpy_shortlists_are_exact_too(monkeypatch, name, metric):
         with monkeypatch.context() as patch:
             patch.setattr(planner, "FEW_PAIRS", np.inf)
             assert_array_equal(found, model.kneighbors(rows[:100]))
+
+
+def test_a_short_list_for_the_first_row_is_not_taken_for_complete(compare):
+    # The first row's float32 totals overflow, so its list is nearly all padding: point 0, itself.
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    X[0] = 1e14
+    model = NearestNeighbors(metric="minkowski", p=3, algorithm="brute").fit(X)
+    compare(model, lambda model: model.kneighbors(), exact=False)
