@@ -99,7 +99,7 @@ class KNNImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             if gaps.any():
                 values = _as_cells(lent[gaps, place], column, fitted)
                 result.isetitem(place, _filled(result.iloc[:, place], gaps, values, fitted))
-        return result if isinstance(X, pd.DataFrame) else result.to_numpy(copy=True)
+        return result if isinstance(X, pd.DataFrame) else result.infer_objects().to_numpy(copy=True)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -223,7 +223,7 @@ def test_arrays_are_neither_changed_nor_shared():
     assert imputer.transform(X.astype(np.float32)).dtype == np.float32
     assert imputer.transform(X)[3, 1] == 20 and np.isnan(X[3, 1])
     X[:] = 0
-    assert_array_equal(imputer.transform([[5, nan]]), [[5, 60]])
+    assert_array_equal(imputer.transform([[5, None]]), np.array([[5.0, 60]]), strict=True)
 
 
 def test_bad_input_is_named():
@@ -257,6 +257,14 @@ def test_memory_does_not_grow_with_rows_squared():
 def test_an_array_can_come_back_as_a_table():
     filled = KNNImputer(1).set_output(transform="pandas").fit_transform([[0, 5], [1, nan]])
     assert_frame_equal(filled, pd.DataFrame({"x0": [0.0, 1], "x1": [5.0, 5]}))
+
+
+def test_a_large_table_gets_the_answers_of_a_small_search():
+    rng = np.random.default_rng(0)
+    table = with_gaps(survey(7000, 0).assign(debt=rng.normal(0, 1e4, 7000).round()), 0.1)
+    imputer = KNNImputer().fit(table)
+    few = pd.concat(imputer.transform(table[row : row + 4]) for row in range(0, 60, 4))
+    assert_frame_equal(imputer.transform(table)[:60], few, check_exact=True)
 
 
 def test_in_a_pipeline():
