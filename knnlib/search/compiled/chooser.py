@@ -74,7 +74,8 @@ class Chooser:
             # A sample's nearest points are further off, so fewer of them span the same space.
             fewer = max(1, round(k / step))
             visits = tree.visits(queries[:: len(queries) // _PILOT_QUERIES + 1], fewer)
-            coarse = min(1, visits / len(tree.tiles)) * (k / step / fewer) ** 0.2
+            coarse = min(1, visits / len(tree.tiles))
             # Smaller tiles fit the neighbourhood more closely, unless nothing could be skipped.
-            self._fractions[k] = coarse * step ** (-0.4 * (1 - coarse**2))
+            refinement = step**-0.4 * (k / step / fewer) ** 0.2
+            self._fractions[k] = coarse * refinement ** (1 - coarse**2)
         return self._fractions[k]

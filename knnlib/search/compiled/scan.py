@@ -31,7 +31,7 @@ class Scan(TiledFinder):
 
     def first_width(self, k: int) -> int:
         # A long list costs far less than a second scan, and counts of mismatches always tie.
-        return super().first_width((4 if self.metric.formula == Formula.HAMMING else 2) * (k + 8))
+        return super().first_width(4 * k + 32 if self.metric.formula == Formula.HAMMING else k + 20)
 
     def _shortlist(self, near: np.ndarray, lists: shortlist.Shortlists) -> None:
         if_none = 1.0 if self.metric.formula == Formula.GOWER else math.inf
