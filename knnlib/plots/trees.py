@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from knnlib.plots.regions import frame
 from knnlib.plots.scatter import draw_query
 from knnlib.plots.style import BLUE, GREY, INK, ORANGE, literal
-from knnlib.scratch.trees import Box, Node, search
+from knnlib.scratch.trees import Box, Found, Node, search
 
 PANELS = 3
 
@@ -27,39 +27,40 @@ def draw_levels(tree: Node, labels: tuple[str, str], title: str) -> Figure:
     >>> [len(ax.patches) for ax in draw_levels(tree, ("x", "y"), "Halving").axes]
     [2, 8, 16]
     """
-    figure, axes = _panels(tree, tree.points, PANELS, labels, title)
+    figure, axes = _panels(tree.points, PANELS, labels, title)
     for ax, depth in zip(axes, (1, 3, np.inf), strict=True):
         nodes = tree.level(depth)
         ax.scatter(*tree.points.T, s=7, color=INK, linewidths=0, zorder=3)
         for node in nodes:
             ax.add_patch(_outline(node, facecolor=(BLUE, 0.1), edgecolor=BLUE))
         size = max(len(node.points) for node in nodes)
-        ax.set_title(f"{len(nodes)} parts of {size} points", weight="normal")
+        ax.set_title(f"{len(nodes)} parts of {size} points", weight="normal", loc="left")
     return figure
 
 
 def draw_search(tree: Node, query: ArrayLike, labels: tuple[str, str], title: str) -> Figure:
-    """Draw a search after its first two leaves and at its end, with the best distance so far.
+    """Draw a close-up of a search after each of its first two leaves, and at its end.
 
     >>> from knnlib.scratch.trees import kd_tree
     >>> tree = kd_tree([[0, 0], [1, 1], [8, 8], [9, 9]], leaf_size=2)
     >>> draw_search(tree, [2, 2], ("x", "y"), "One leaf").axes[-1].get_title("left")
     'Leaf 1: best 1.41, and done'
     """
-    n_leaves = len(search(tree, query).leaves)
-    centre = np.asarray(query, dtype=float)
-    steps = [*range(1, min(PANELS, n_leaves)), n_leaves]
-    figure, axes = _panels(tree, np.vstack([tree.points, centre]), len(steps), labels, title)
+    leaves, centre = search(tree, query).leaves, np.asarray(query, dtype=float)
+    steps = [*range(1, min(PANELS, len(leaves))), len(leaves)]
+    reach = 1.2 * max(np.abs(leaf.points - centre).max() for leaf in leaves)
+    figure, axes = _panels(np.array([centre - reach, centre + reach]), len(steps), labels, title)
     for ax, step in zip(axes, steps, strict=True):
-        key = _draw_step(ax, tree, centre, step)
-    ax.set_title(f"{ax.get_title('left')}, and done", weight="normal")
+        found = search(tree, centre, max_leaves=step)
+        key = _draw_step(ax, tree, centre, found)
+        ending = ", and done" if step == len(leaves) else ""
+        ax.set_title(f"Leaf {step}: best {found.distance:.2f}{ending}", weight="normal", loc="left")
     figure.legend(handles=key, loc="outside lower center", ncols=len(key), columnspacing=1.2)
     return figure
 
 
-def _draw_step(ax: Axes, tree: Node, query: np.ndarray, step: int) -> list[Any]:
+def _draw_step(ax: Axes, tree: Node, query: np.ndarray, found: Found) -> list[Any]:
     """Draw the search after some leaves, and return the legend's entries."""
-    found = search(tree, query, max_leaves=step)
     looks: dict[str, dict[str, Any]] = {
         "opened": {"facecolor": (BLUE, 0.25), "edgecolor": BLUE},
         "could hold a nearer point": {"facecolor": (ORANGE, 0.2), "edgecolor": ORANGE, "ls": "--"},
@@ -69,24 +70,23 @@ def _draw_step(ax: Axes, tree: Node, query: np.ndarray, step: int) -> list[Any]:
     for leaf in tree.level():
         is_open, is_near = leaf in found.leaves, leaf.shape.gap(query) < found.distance
         ax.add_patch(_outline(leaf, **(opened if is_open else possible if is_near else ruled_out)))
-        ax.scatter(*leaf.points.T, s=11 if is_open else 6, c=INK if is_open else GREY, lw=0)
+        ax.scatter(*leaf.points.T, s=16 if is_open else 10, c=INK if is_open else GREY, lw=0)
     reach = Circle(tuple(query), found.distance, fill=False, color=INK, lw=1.3, zorder=4)
     ax.add_patch(reach)
     (best,) = ax.plot(*found.point, "D", color=INK, mec="white", ms=7, zorder=7, label="best yet")
     star = draw_query(ax, query, "white", "query")
     star.set(markersize=11)
-    ax.set_title(f"Leaf {step}: best {found.distance:.2f}", weight="normal")
     return [star, best, *(Patch(label=name, **look) for name, look in looks.items())]
 
 
 def _panels(
-    tree: Node, places: np.ndarray, count: int, labels: tuple[str, str], title: str
+    places: np.ndarray, count: int, labels: tuple[str, str], title: str
 ) -> tuple[Figure, list[Axes]]:
-    if tree.points.shape[1] != 2:
-        raise ValueError(f"A picture has two axes, but this tree has {tree.points.shape[1]}.")
-    size = (0.6 + 3 * count, 4)
+    if places.shape[1] != 2:
+        raise ValueError(f"A picture has two axes, but the tree has {places.shape[1]} columns.")
+    size = (0.6 + 3 * count, 4.4)
     figure, axes = plt.subplots(
-        1, count, figsize=size, sharex=True, sharey=True, squeeze=False, layout="constrained"
+        1, count, figsize=size, sharex=True, sharey=True, squeeze=False, layout="compressed"
     )
     across, up = frame(places).T.tolist()
     for ax in axes[0]:
