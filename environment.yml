@@ -5,7 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
-  - charset-normalizer>=3.4
   - imbalanced-learn>=0.14
   - ipykernel>=6.29
   - ipywidgets>=8.1
@@ -20,10 +19,10 @@ dependencies:
   - numpy>=2.1
   - pandas>=3.0
   - pyarrow>=18
-  - python-calamine>=0.4
   - scikit-learn>=1.8
   - scipy>=1.15
   - tqdm>=4.67
   - pip
   - pip:
+      # Also brings chardet and python-calamine, of which knnlib needs very recent versions.
       - .

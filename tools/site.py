@@ -1,12 +1,11 @@
-"""Build the course's site from the notebooks and docs/: `python -m tools.site [FOLDER]`.
+"""Build the course's site from the notebooks and docs/: `python -m tools.site`.
 
 This is also the Sphinx extension that docs/conf.py names.
 """
 
-import argparse
 import re
+import shutil
 import sys
-import tempfile
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
 ROOT = Path(__file__).parents[1]
+SITE = ROOT / "_build" / "site"
 _REMOTE = re.compile(
     r"""<(?:script|img|link|iframe)\b[^>]*\b(?:src|href)=["']((?:https?:)?//[^"']+)"""
 )
@@ -63,20 +63,16 @@ def faults(page: str) -> list[str]:
 def main() -> int:
     from sphinx.cmd.build import build_main
 
-    parser = argparse.ArgumentParser(prog="python -m tools.site", description="Build the site.")
-    parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "_build" / "site")
-    site = parser.parse_args().folder
-    with tempfile.TemporaryDirectory() as scratch:
-        options = ["--fail-on-warning", "--quiet", "--conf-dir", ROOT / "docs", "-d", scratch]
-        options += ["--define", f"nb_output_folder={scratch}"]
-        failed = build_main([*map(str, options), str(ROOT), str(site)])
-    (site / "index.html").write_text(_FRONT_DOOR, encoding="utf-8")
-    for page in sorted(site.glob("[!_]*/*.html")):
+    shutil.rmtree(SITE, ignore_errors=True)
+    folders = ["--conf-dir", ROOT / "docs", "--doctree-dir", SITE.with_name("doctrees"), ROOT, SITE]
+    failed = build_main(["--fail-on-warning", "--fresh-env", "--quiet", *map(str, folders)])
+    (SITE / "index.html").write_text(_FRONT_DOOR, encoding="utf-8")
+    for page in sorted(SITE.glob("[!_]*/*.html")):
         for fault in faults(page.read_text(encoding="utf-8")):
             print(f"{page} {fault}", file=sys.stderr)
             failed = 1
     if not failed:
-        print(f"Open {site / 'index.html'}")
+        print(f"Open {SITE / 'index.html'}")
     return failed
 
 

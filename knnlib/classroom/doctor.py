@@ -4,6 +4,7 @@ Each check imports what it needs, so that a broken package fails one check and n
 """
 
 import hashlib
+import os
 import platform
 import re
 import sys
@@ -64,7 +65,8 @@ def _reinstall(*packages: str) -> str:
         return "In the course's folder, run: conda env update --file environment.yml"
     if (metadata.distribution("knnlib").read_text("INSTALLER") or "").strip() == "uv":
         flags = " ".join(f"--reinstall-package {re.split('[<>=]', name)[0]}" for name in packages)
-        return f'Run: python -m uv pip install --python "{sys.executable}" {flags} {names}'
+        uv = os.environ.get("UV", "uv")  # `uv run` says where it is
+        return f'Run: "{uv}" pip install --python "{sys.executable}" {flags} {names}'
     return f'Run: "{sys.executable}" -m pip install --force-reinstall {names}'
 
 
