@@ -41,7 +41,8 @@ def main() -> None:
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     print(
-        f"{platform.system()} {platform.machine()}, {joblib.cpu_count()} cores, Python {platform.python_version()}"
+        f"{platform.system()} {platform.machine()}, {joblib.cpu_count()} cores, "
+        f"Python {platform.python_version()}"
     )
     print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
     for name in args.parts or PARTS:

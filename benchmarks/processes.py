@@ -26,12 +26,13 @@ import sys, numpy as np
 from knnlib import KNNClassifier, KNNImputer, NearestNeighbors
 def peak():
     status = dict(line.split(":") for line in open("/proc/self/status"))
-    return int(status["VmHWM"].split()[0]) / 1024 * 1.048576
+    return int(status["VmHWM"].split()[0]) * 1024 / 1e6
 rng = np.random.default_rng(0)
 {make}
 before = peak()
 outputs = {work}
-print(sum(a.nbytes for a in inputs) / 1e6, sum(a.nbytes for a in outputs) / 1e6, peak() - before, peak())
+sizes = [sum(array.nbytes for array in arrays) / 1e6 for arrays in (inputs, outputs)]
+print(*sizes, peak() - before, peak())
 """
 
 _INTERRUPT = """
@@ -87,7 +88,7 @@ def memory() -> None:
             "[KNNClassifier().fit(X, rng.integers(2, size=len(X))).predict(Q)]",
         ),
         "KNNImputer, 100,000 × 12, a tenth missing": (
-            "X = rng.normal(size=(100_000, 12)); X[rng.random(X.shape) < 0.1] = np.nan; inputs = [X]",
+            "inputs = X, = [rng.normal(size=(100_000, 12))]; X[rng.random(X.shape) < 0.1] = np.nan",
             "[KNNImputer().fit_transform(X)]",
         ),
     }
