@@ -52,10 +52,10 @@ def _split(labels: str, roles: str) -> tuple[np.ndarray, ...]:
 def _prepared(answer: Callable, X: np.ndarray, y: np.ndarray, is_test: np.ndarray) -> dict:
     X_train, y_train, X_test, y_test = answer(X, y, is_test)
     return {
-        "trains on": np.unique(X_train),
-        "training class sizes": np.bincount(y_train),
-        "tests on": np.sort(np.ravel(X_test)),
-        "test class sizes": np.bincount(y_test),
+        "trains on": np.unique(X_train).tolist(),
+        "class sizes": np.bincount(y_train).tolist(),
+        "tests on": np.sort(np.ravel(X_test)).tolist(),
+        "test labels": np.sort(y_test).tolist(),
     }
 
 
@@ -235,7 +235,7 @@ EXERCISES = [
                     (inside := (shares > low) & (shares < high)).mean(),
                     ((shares >= high) == labels)[inside].mean(),
                 ),
-                "Those are the rows that the model declines. It answers outside the band.",
+                "Those are the rows that the model abstains on. It answers outside the band.",
             ),
         ],
         hints=[
@@ -319,12 +319,12 @@ QUIZ = [
         [
             wrong("Whether k is odd", "That prevents level votes, and says nothing of its worth."),
             right(
-                "How many cases it declines, and which",
+                "How often it abstains, and on which cases",
                 "It may answer only the easy ones, and hand back every rare case that you wanted.",
             ),
             wrong(
                 "Nothing: that is accurate enough",
-                "A model that answers one easy case and declines the rest can score 100%.",
+                "A model that answers one easy case and no other can score 100%.",
             ),
         ],
     ),
