@@ -111,8 +111,10 @@ def _typed_column(column: pd.Series, metric: Metric) -> Any:
     if is_category and metric.takes_text:
         return column.array
     if column.dtype.kind in "mM" and metric.takes_text:
-        origin = column.dtype.kind == "M" and pd.Timestamp(0, tz=column.dt.tz)
-        return (column - origin if origin else column).dt.total_seconds().to_numpy()
+        times = column.astype(object) if isinstance(column.dtype, pd.ArrowDtype) else column
+        if column.dtype.kind == "M":
+            times = pd.to_datetime(times, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+        return pd.to_timedelta(times).dt.total_seconds().to_numpy()
     if column.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: column {column.name!r}.")
     values = column.astype(object) if is_category else column

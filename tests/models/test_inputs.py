@@ -110,3 +110,13 @@ def test_a_failed_fit_leaves_no_half_of_a_model():
 )
 def test_labels_come_back_as_they_went_in(y):
     assert KNNClassifier(1).fit(X, y).predict(X).tolist() == list(y)
+
+
+@pytest.mark.parametrize(
+    "dtype", ["datetime64[s]", "datetime64[ns]", "timestamp[s][pyarrow]", "date32[pyarrow]"]
+)
+def test_gower_measures_dates_of_any_dtype(dtype):
+    days = pd.DataFrame({"day": pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-05", None])})
+    days = days.astype(dtype)
+    distances, _ = NearestNeighbors(4, metric="gower").fit(days).kneighbors(days[:1])
+    assert distances.tolist() == [[0, 0.25, 1, 1]]
