@@ -58,7 +58,7 @@ class Study:
         """Return the rows of a file or DataFrame, in order, with the predictions beside them.
 
         Columns are matched by name. `reading` holds options of `read_table`. A warning names
-        categories and codes for "no value" that the training rows did not have.
+        empty columns, and categories and codes for "no value" that the study never saw.
         """
         table = self._read(new, reading)
         answers = self.model.predict(self._features(table))
@@ -87,9 +87,13 @@ class Study:
         features = table[self.results["features"]].copy()
         for name, column in features.items():
             known = self.model.training[name]
-            if kind_of(known) != "category" and kind_of(column) != kind_of(known):
+            if column.isna().all():
+                features[name] = known[:0].reindex(column.index)
+                if self.results["weights"][name] and known.notna().all():
+                    warnings.warn(f"{shown(name)} is empty, but the model uses it.", stacklevel=3)
+            elif kind_of(known) not in ("category", kind_of(column)):
                 raise ValueError(f"{shown(name)} must hold {kind_of(known)}s, as in the study.")
-            if kind_of(known) == "number":
+            elif kind_of(known) == "number":
                 column = blank_codes(column, self.codes.get(name, []))
                 features[name] = blank_codes(column, self._new_codes(column, known))
         for ruler in self.model.settings.rulers:

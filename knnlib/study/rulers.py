@@ -12,7 +12,7 @@ import pandas as pd
 
 from knnlib.study.cleaning import fold, kind_of
 
-DATE_PARTS = ("day number", "month", "weekday", "hour")
+DATE_PARTS = ("days", "month", "day_of_week", "hour")
 MOST_PIECES = 12
 MOST_PIECES_IN_ALL = 1_000
 MOST_CATEGORIES_IN_ALL = 300
@@ -151,7 +151,7 @@ def _standard_ruler(column: pd.Series, date_part: str | None, pieces: int) -> Nu
 
 
 def _as_numbers(column: pd.Series, date_part: str | None) -> np.ndarray:
-    if date_part == "day number":
+    if date_part == "days":
         column = (column - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
     elif date_part is not None:
         column = getattr(column.dt, date_part)

@@ -84,13 +84,19 @@ def run_study(
             origin = {"sha256": sha256_of(path), "rows": len(table), "seed": int(seed)}
         if target is None:
             raise ValueError(f"Name the column to predict with --target: {listed(list(table))}.")
-        choices = {
+
+        def column(name: str | int) -> str:
+            # A DataFrame's columns may be named 0, 1, 2: then a number is a name.
+            is_label = isinstance(source, pd.DataFrame) and name in source.columns
+            return find_column(table, str(name) if is_label else name)
+
+        choices: dict[str, Any] = {
             "task": task,
-            "keep": [find_column(table, name) for name in _several(keep)],
-            "drop": [find_column(table, name) for name in _several(drop)],
+            "keep": [column(name) for name in _several(keep)],
+            "drop": [column(name) for name in _several(drop)],
             "real": [float(value) for value in _several(real)],
         }
-        study, predicted = _study(table, find_column(table, target), origin, bar, **choices)
+        study, predicted = _study(table, column(target), origin, bar, **choices)
         if destination is not None:
             # Only a report needs matplotlib, which is slow to load.
             from knnlib.study.report import report_files
@@ -175,6 +181,7 @@ def _study(
         "measure": judge.measure,
         "metrics": models["knn"]["metrics"],
         "interval": models["knn"]["interval"],
+        "tally": judge.tally(answers["knn"]) if judge.measure == "f1" else None,
         "baseline": models["baseline"]["metrics"],
         "models": models,
         "versions": {"knnlib": __version__, "python": platform.python_version()}

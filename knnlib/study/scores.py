@@ -85,6 +85,12 @@ class Judge:
         accuracy = (predicted == self.truth).mean()
         return {"accuracy": round(float(accuracy), 6), "f1": round(float(f1), 6)}
 
+    def tally(self, predicted: np.ndarray) -> dict[str, int]:
+        """Count the `rare` rows, those of them `found`, and the `false_alarms`."""
+        is_rare, is_right = self.truth != self.common, predicted == self.truth
+        rows = {"rare": is_rare, "found": is_rare & is_right, "false_alarms": ~is_rare & ~is_right}
+        return {name: int(which.sum()) for name, which in rows.items()}
+
     def interval(self, predicted: np.ndarray) -> list[float]:
         """Return the 95% interval of the measure."""
         if self.measure == "r2":

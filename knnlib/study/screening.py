@@ -16,10 +16,11 @@ REQUESTED = "It was left out on request."
 MOST_ROWS_EXAMINED = 50_000
 
 IDENTIFIER = re.compile(
-    r"(^| )(id|uuid|guid|key|ssn|isbn|sku|e ?mail|(tele)?phone|(sur|first|last|user|full)?name)$"
-    r"|^id |^(row|index|idx|no|nr|unnamed 0|#)$|^(customer|user|patient|client|order|row)id$"
-    r"|(account|serial|code|case|record|row|invoice|order|ticket|customer|patient|phone|card"
-    r"|sample|member|employee|student|policy|reference) (number|num|no|nr)$"
+    r"(^| )(id|uuid|guid|key|ssn|isbn|sku|e ?mail|(tele)?phone)$|^id "
+    r"|^(name|row|index|idx|no|nr|unnamed 0|#)$"
+    r"|(^| )(sur|first|last|full|row|user|account|serial|code|case|record|invoice|order|ticket"
+    r"|customer|client|patient|phone|card|sample|member|employee|student|policy|reference)"
+    r" ?(id|names?|number|num|no|nr)$"
 )
 POSTCODE = re.compile(r"(^| )(zip( ?code)?|post(al)? ?code|plz)$")
 UNNAMED = re.compile(r"column \d+")

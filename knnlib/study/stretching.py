@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from knnlib.study.rulers import NumberRuler, Ruler
 
@@ -17,9 +16,11 @@ STEPS = 120
 STEP_SIZE = 0.25
 QUERIES_A_STEP = 128
 NEIGHBOURS_A_STEP = 2_000
-# Both penalties are divided by the number of rows: more rows may justify more.
-PRICE_OF_WEIGHT = 4.0
-PRICE_OF_BENDING = 5.0
+# These are all divided by the number of rows: few rows leave the rulers nearly plain.
+PRICE_OF_WEIGHT = 2.0
+PRICE_OF_UNEVEN_WEIGHTS = 1.5
+PRICE_OF_BENDING = 10.0
+LEAST_ERROR = 30.0
 NEGLIGIBLE = 0.04
 
 
@@ -36,7 +37,8 @@ class Stretcher:
         self.pieces -= self.pieces.mean(axis=0)
         self.ruler_of = np.repeat(np.arange(len(rulers)), [len(each.lengths) for each in rulers])
         own_axes = np.concatenate([ruler.axes() for ruler in rulers])
-        self.axis_of = np.unique(self.ruler_of + 1j * own_axes, return_inverse=True)[1]
+        is_new_axis = np.diff([self.ruler_of, own_axes], prepend=-1).any(axis=0)
+        self.axis_starts, self.axis_of = np.flatnonzero(is_new_axis), is_new_axis.cumsum() - 1
         self.plain = np.concatenate([ruler.lengths for ruler in rulers])
         self.start = np.concatenate([_robust_lengths(ruler, table) for ruler in rulers])
         self.start *= min(1, np.sqrt(10 / len(rulers)))
@@ -54,18 +56,16 @@ class Stretcher:
         logs = np.zeros(n_rulers + len(self.start))  # a weight a ruler, then a bend a piece
         drift, power, usual_error = np.zeros_like(logs), np.zeros_like(logs), 1.0
         for step in range(1, STEPS + 1):
-            drawn = rng.choice(len(rows), QUERIES_A_STEP, p=chances)
-            counts_for = 1 / (chances[drawn] * len(rows) * QUERIES_A_STEP)
+            drawn = rng.choice(len(rows), min(QUERIES_A_STEP, len(rows)), p=chances)
+            counts_for = 1 / (chances[drawn] * len(rows) * len(drawn))
             others = rng.permutation(rows)[:NEIGHBOURS_A_STEP]
             lengths = self._lengths(logs)
             error, slope = self.error_and_slope(lengths, rows[drawn], others, counts_for)
             # Relative to the error, so that the penalties do not swamp an accurate model.
             usual_error = 0.9 * usual_error + 0.1 * error
-            slope *= lengths / (2 * usual_error + 1e-3)
-            weight_slope = np.bincount(self.ruler_of, slope, n_rulers)
-            weight_slope += PRICE_OF_WEIGHT * np.exp(logs[:n_rulers]) / len(rows)
-            slope += PRICE_OF_BENDING * logs[n_rulers:] / len(rows)
-            gradient = np.concatenate([weight_slope, slope])
+            slope *= lengths / (2 * (usual_error + LEAST_ERROR / len(rows)))
+            gradient = np.concatenate([np.bincount(self.ruler_of, slope, n_rulers), slope])
+            gradient += _slope_of_prices(logs[:n_rulers], logs[n_rulers:]) / len(rows)
             drift = 0.8 * drift + 0.2 * gradient
             power = 0.95 * power + 0.05 * gradient**2
             stride = STEP_SIZE * min(1, 2 * (1 - step / STEPS)) / (1 - 0.8**step)
@@ -75,17 +75,15 @@ class Stretcher:
     def _lengths(self, logs: np.ndarray) -> np.ndarray:
         return self.start * np.exp(logs[self.ruler_of] + logs[len(self.rulers) :])
 
-    def _layout(self, lengths: np.ndarray) -> csr_array:
-        """The matrix that takes pieces to coordinates."""
-        return csr_array((lengths, self.axis_of, np.arange(len(lengths) + 1)))
+    def _points(self, pieces: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(pieces * lengths, self.axis_starts, axis=1)
 
     def error_and_slope(
         self, lengths: np.ndarray, queries: np.ndarray, others: np.ndarray, counts_for: np.ndarray
     ) -> tuple[float, np.ndarray]:
         """Return the squared error of predicting `queries` from `others`, and its gradient."""
-        layout = self._layout(lengths).toarray()
-        query_pieces, other_pieces = self.pieces[queries], self.pieces[others]
-        here, there = query_pieces @ layout, other_pieces @ layout
+        pieces = self.pieces[np.concatenate([queries, others])]
+        here, there = np.split(self._points(pieces, lengths), [len(queries)])
         votes = (2 * here) @ there.T
         votes -= np.square(there).sum(axis=1)
         votes[self.groups[queries, None] == self.groups[others]] = -1e300
@@ -99,16 +97,14 @@ class Stretcher:
         pull = np.dot(blame, self.answers[others].T)
         pull -= (blame * predicted).sum(axis=1, keepdims=True)
         pull *= votes
-        slopes = query_pieces.T @ (pull @ there)
-        slopes += other_pieces.T @ (pull.T @ here - pull.sum(axis=0)[:, None] * there)
+        moves = np.vstack([pull @ there, pull.T @ here - pull.sum(axis=0)[:, None] * there])
         error = float(counts_for @ np.square(misses).sum(axis=1))
-        return error, 2 * slopes[np.arange(len(lengths)), self.axis_of]
+        return error, 2 * np.einsum("ij,ij->j", pieces, moves.take(self.axis_of, axis=1))
 
     def spreads(self, lengths: np.ndarray) -> np.ndarray:
         """Return how widely each ruler spreads the rows: its weight in the distance."""
-        variances = (self.pieces @ self._layout(lengths).toarray()).var(axis=0)
-        ruler_of_axis = self.ruler_of[np.unique(self.axis_of, return_index=True)[1]]
-        return np.sqrt(np.bincount(ruler_of_axis, variances, len(self.rulers)))
+        variances = self._points(self.pieces, lengths).var(axis=0)
+        return np.sqrt(np.bincount(self.ruler_of[self.axis_starts], variances))
 
     def stretched(self, lengths: np.ndarray, trust: float) -> list[Ruler]:
         """Return rulers `trust` of the way from plain to `lengths`, without negligible ones."""
@@ -121,6 +117,12 @@ class Stretcher:
             for number, ruler in enumerate(self.rulers)
             if spreads[number] >= NEGLIGIBLE * spreads.max()
         ]
+
+
+def _slope_of_prices(weights: np.ndarray, bends: np.ndarray) -> np.ndarray:
+    """The gradient of the penalties, given the logarithms of the weights and of the bends."""
+    uneven = PRICE_OF_UNEVEN_WEIGHTS * (weights - weights.mean())
+    return np.concatenate([PRICE_OF_WEIGHT * np.exp(weights) + uneven, PRICE_OF_BENDING * bends])
 
 
 def _robust_lengths(ruler: Ruler, table: pd.DataFrame) -> np.ndarray:

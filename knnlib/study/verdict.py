@@ -3,7 +3,7 @@
 from typing import Any
 
 from knnlib.study.screening import GIVEAWAY
-from knnlib.study.words import counted, joined
+from knnlib.study.words import counted, joined, number
 from knnlib.tables.messages import shown
 
 RIVALS = {"linear": "a linear model", "forest": "a random forest"}
@@ -49,9 +49,9 @@ def verdict(results: Results) -> dict[str, Any]:
     elif not learns["knn"]:
         finding = "no pattern"
         headline = f"KNN is the wrong tool here: it predicts {target} no better than guessing."
-        if score["knn"] - score[trivial] > 0.1:
+        if results["interval"][1] - score[trivial] > 0.25:
             headline = f"There are too few rows to show that KNN can predict {target}."
-        advice = "Any lead of KNN's over guessing could be luck, so do not rely on it."
+        advice = "Luck alone could explain KNN's score, so do not rely on it."
         if not any(learns.values()):
             advice += " The other models do not clearly beat guessing either."
     else:
@@ -71,13 +71,27 @@ def verdict(results: Results) -> dict[str, Any]:
 
     low, high = (written(end, measure) for end in models["knn"]["interval"])
     details = [
-        f"On {counted(results['split']['scored'], 'row')} that it had never seen, its "
-        f"{MEASURES[measure]} is {written(score['knn'], measure)} (95% interval: {low} to {high}).",
+        f"On {counted(results['split']['scored'], 'row')} that it had never seen, "
+        f"{_in_practice(results)}.",
+        f"Its {MEASURES[measure]} is {written(score['knn'], measure)} "
+        f"(95% interval: {low} to {high}).",
         f"For comparison, {says(trivial)}, {joined([says(name) for name in RIVALS])}.",
         advice,
     ]
     cautions = _cautions(results, max(score.values()))
     return {"finding": finding, "headline": headline, "details": details, "cautions": cautions}
+
+
+def _in_practice(results: Results) -> str:
+    metrics, tally = results["metrics"], results["tally"]
+    if results["task"] == "regression":
+        return f"it was out by {number(metrics['mae'], 3)} on average"
+    if tally is None:
+        return f"it got {round(metrics['accuracy'] * results['split']['scored']):,} right"
+    return (
+        f"it found {tally['found']:,} of the {counted(tally['rare'], 'rare case')} "
+        f"and raised {counted(tally['false_alarms'], 'false alarm')}"
+    )
 
 
 def _cautions(results: Results, best_score: float) -> list[str]:

@@ -4,9 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
-
-import nbformat
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from typing import Any
 
 from knnlib.study.result import Study
 
@@ -17,6 +15,8 @@ This notebook repeats the study behind `report.html`, from the rows kept in this
 **Run > Run All Cells**, then change whatever you like. Nothing here alters the saved model."""
 
 LOAD = """\
+import pandas as pd
+
 from knnlib import load_study, plots
 from knnlib.study import Model, tune
 
@@ -97,7 +97,7 @@ Pick any held-out row and see who voted. For new rows, call `study.predict("new-
 EXPLAIN = """\
 row = study.held_out.iloc[[0]]
 voters, votes = model.neighbours(row)
-display(row, model.predict(row), voters.join(votes.round(3), rsuffix=" (vote)").head(20))"""
+display(row, model.predict(row), pd.concat([voters, votes], axis=1).head(20))"""
 
 
 def write_notebook(study: Study) -> str:
@@ -111,16 +111,24 @@ def write_notebook(study: Study) -> str:
         (TEST, PREDICT, SCORE, errors),
         (WHY, EXPLAIN),
     ]
-    cells = []
+    # Plain JSON, because importing nbformat takes longer than a small study does.
+    cells: list[dict[str, Any]] = []
+    unrun = {"cell_type": "code", "execution_count": None, "outputs": []}
     for text, *code in sections:
-        cells += [new_markdown_cell(text), *map(new_code_cell, code)]
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"
-    metadata = {
-        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-        "knnlib": {"as_written": _fingerprint(cell.source for cell in cells)},
+        cells += [
+            {"cell_type": "markdown", "source": text},
+            *({**unrun, "source": c} for c in code),
+        ]
+    notebook = {
+        "cells": [{"id": f"cell-{n}", "metadata": {}, **cell} for n, cell in enumerate(cells)],
+        "metadata": {
+            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+            "knnlib": {"as_written": _fingerprint(cell["source"] for cell in cells)},
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
     }
-    return nbformat.writes(new_notebook(cells=cells, metadata=metadata)) + "\n"
+    return json.dumps(notebook, indent=1) + "\n"
 
 
 def is_edited(path: Path) -> bool:

@@ -13,6 +13,7 @@ from knnlib.study.report.examples import examples, shown_columns
 from knnlib.study.result import Study
 from knnlib.study.rulers import CategoryRuler
 from knnlib.study.verdict import MEASURES, model_name, written
+from knnlib.tables.messages import shown
 
 LARGEST_MATRIX = 12
 MOST_BARS = 12
@@ -42,6 +43,7 @@ def write_page(study: Study, predicted: pd.DataFrame, source_name: str) -> str:
     return pages.get_template("report.html.jinja").render(
         r=results,
         source_name=source_name,
+        quoted_target=shown(results["target"]),
         measure=MEASURES[results["measure"]],
         bars=_score_bars(results),
         columns=[_describe_column(study, name) for name in results["features"]],
@@ -65,9 +67,11 @@ def _score_bars(results: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _importance_bars(losses: dict[str, float]) -> list[tuple[str, float, float]]:
-    largest = max([*losses.values(), 0.1])
-    shown = list(losses.items())[:MOST_BARS]
-    return [(name, max(0, loss), round(100 * max(0, loss) / largest, 1)) for name, loss in shown]
+    """Each column's share of all the damage, and the length of its bar."""
+    damage = pd.Series(losses).clip(lower=0)
+    shares = (damage / (damage.sum() or 1))[:MOST_BARS]
+    lengths = (100 * shares / (shares.max() or 1)).round(1)
+    return list(zip(shares.index, shares, lengths, strict=True))
 
 
 def _describe_column(study: Study, name: str) -> dict[str, Any]:
