@@ -13,6 +13,7 @@ myst_enable_extensions = ["amsmath", "colon_fence", "deflist", "dollarmath"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"
 
+smartquotes_action = "D"  # dashes only: the docstrings quote values that readers will copy
 default_role = "code"
 autodoc_default_options = {
     "members": True,
@@ -34,6 +35,7 @@ html_copy_source = False
 html_show_copyright = False
 html_theme_options = {
     "home_page_in_toc": True,
+    "navbar_persistent": [],
     "use_download_button": False,
     "use_fullscreen_button": False,
     "footer_content_items": [],
