@@ -59,7 +59,10 @@ def _read_lists(baskets: list[Any]) -> tuple[pd.Index, csr_array]:
     lengths = [len(basket) for basket in baskets]
     purchases = pd.Series([item for basket in baskets for item in basket], dtype=object)
     rows = np.repeat(np.arange(len(baskets)), lengths)
-    columns, items = pd.factorize(purchases, sort=True)
+    try:
+        columns, items = pd.factorize(purchases, sort=True)
+    except TypeError as error:
+        raise ValueError(f"Each item must be a name or a number ({error}).") from None
     if (columns < 0).any():
         raise ValueError(f"Basket {rows[columns.argmin()]} holds a missing value (NaN).")
     bought = csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(baskets), len(items)))

@@ -30,7 +30,7 @@ def draw_levels(tree: Node, labels: tuple[str, str], title: str) -> Figure:
     figure, axes = _panels(tree.points, PANELS, labels, title)
     for ax, depth in zip(axes, (1, 3, np.inf), strict=True):
         nodes = tree.level(depth)
-        ax.scatter(*tree.points.T, s=7, color=INK, linewidths=0, zorder=3)
+        ax.plot(*tree.points.T, "o", ms=2.7, mew=0, color=INK)
         for node in nodes:
             ax.add_patch(_outline(node, facecolor=(BLUE, 0.1), edgecolor=BLUE))
         size = max(len(node.points) for node in nodes)
@@ -70,7 +70,7 @@ def _draw_step(ax: Axes, tree: Node, query: np.ndarray, found: Found) -> list[An
     for leaf in tree.level():
         is_open, is_near = leaf in found.leaves, leaf.shape.gap(query) < found.distance
         ax.add_patch(_outline(leaf, **(opened if is_open else possible if is_near else ruled_out)))
-        ax.scatter(*leaf.points.T, s=16 if is_open else 10, c=INK if is_open else GREY, lw=0)
+        ax.plot(*leaf.points.T, "o", ms=4 if is_open else 3, mew=0, c=INK if is_open else GREY)
     reach = Circle(tuple(query), found.distance, fill=False, color=INK, lw=1.3, zorder=4)
     ax.add_patch(reach)
     (best,) = ax.plot(*found.point, "D", color=INK, mec="white", ms=7, zorder=7, label="best yet")

@@ -127,6 +127,7 @@ def test_a_series_of_item_numbers_is_a_list_not_a_row():
         ([[1, 0, 1], [0, 1, 1]], "rows of 0s and 1s"),
         (["tea", "jam"], "Basket 0 is 'tea'"),
         ([["tea"], ["jam", None]], "Basket 1 holds a missing"),
+        ([[["tea"], ["jam"]]], "a name or a number"),
         ("baskets.csv", "got a str"),
         ([], "two items"),
         (np.zeros((3, 3)), "some purchases"),
