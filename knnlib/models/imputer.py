@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from datetime import date
 from typing import Any, Self
 
 import numpy as np
@@ -150,7 +151,9 @@ def _filled(cells: pd.Series, gaps: np.ndarray, values: pd.Index, fitted: Any) -
         if unknown := [value for value in values.unique() if value not in known]:
             cells = cells.cat.add_categories(unknown)
     elif cells.dtype.kind in "mM" and values.dtype.kind == cells.dtype.kind:
-        values = values.as_unit(cells.dt.unit)
+        values = (
+            pd.Index(values.date) if cells.dtype.type is date else values.as_unit(cells.dt.unit)
+        )
     elif cells.dtype.kind in "fiu" and values.dtype.kind in "fiub":
         whole = cells.dtype.kind != "f" and values.dtype.kind == "f"
         values = np.rint(values) if whole else values

@@ -25,9 +25,10 @@ class Index:
     Parameters
     ----------
     table : a float matrix or, if the metric takes text, a DataFrame whose numbers are float64.
-    metric : an unfitted metric.
+    metric : the distance, which is fitted here.
     algorithm : how large searches find candidates. It never changes an answer.
     kinds : a whole number for each row. Identical rows of different kinds are not collapsed.
+    encoded : whether the metric is already fitted, and has encoded the table and all queries.
 
     >>> from knnlib.search import make_metric
     >>> index = Index(np.array([[0.0], [2.0], [5.0]]), make_metric("euclidean"))
@@ -37,15 +38,23 @@ class Index:
     """
 
     def __init__(
-        self, table: Table, metric: Metric, algorithm: str = "auto", kinds: np.ndarray | None = None
+        self,
+        table: Table,
+        metric: Metric,
+        algorithm: str = "auto",
+        kinds: np.ndarray | None = None,
+        *,
+        encoded: bool = False,
     ) -> None:
         if algorithm in ("kd_tree", "ball_tree") and not metric.has_geometry:
             raise ValueError(
                 f"algorithm={algorithm!r} cannot serve this metric: a tree needs euclidean, "
                 "manhattan, minkowski, chebyshev or cosine. Use algorithm='auto' or 'brute'."
             )
-        metric.fit(table)
-        rows = metric.encode(table)
+        if not encoded:
+            metric.fit(table)
+        self._encode: Callable[[Table], np.ndarray] = np.asarray if encoded else metric.encode
+        rows = self._encode(table)
         self.metric, self.algorithm, self.n_rows = metric, algorithm, len(rows)
         self.groups = group_rows(rows, kinds)
         if not self.groups.all_distinct:
@@ -77,7 +86,7 @@ class Index:
         own = table is None
         self._check_k(k, own)
         if table is not None:
-            queries = self.metric.encode(table)
+            queries = self._encode(table)
         else:
             queries = self.points if self.groups.all_distinct else self.points[self.groups.point_of]
         search = _Search(self, queries, k, own, cells_per_candidate)

@@ -271,3 +271,12 @@ def test_in_a_pipeline():
     biopsies = datasets.load_breast_cancer().drop(columns="id")
     model = make_pipeline(KNNImputer(), KNNClassifier())
     assert cross_val_score(model, biopsies.drop(columns="class"), biopsies["class"]).mean() > 0.95
+
+
+@pytest.mark.parametrize("dtype", ["timestamp[s][pyarrow]", "date32[pyarrow]"])
+def test_arrow_dates_are_filled_in_their_own_dtype(dtype):
+    days = pd.to_datetime(["2020-01-01", "2020-01-02", "2020-01-06", None])
+    table = pd.DataFrame({"day": days, "x": [1, 2, 3, 2.5]}).astype({"day": dtype})
+    filled = KNNImputer(2).fit_transform(table)["day"]
+    assert filled.dtype == dtype
+    assert pd.Timestamp(filled[3]) == pd.Timestamp("2020-01-04")

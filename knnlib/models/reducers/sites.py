@@ -5,7 +5,6 @@ every kept site of another (an enemy). 1-NN then gets it right under every tie r
 """
 
 from collections.abc import Callable
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,7 @@ class Sites:
         self.rows = leaders[shuffle]
         self.points, self.labels = points[self.rows], labels[self.rows]
         self.site_of = shuffle.argsort()[place_of][order.argsort()]
-        self.metric = _frozen(metric)
+        self.metric = metric
         self.anchors = _extremes(table, self.rows) if metric.learns else []
 
     def __len__(self) -> int:
@@ -61,15 +60,8 @@ class Sites:
         n_jobs: int | None,
     ) -> Answers:
         """Search some sites for others. ``answer`` sees points as positions in ``among``."""
-        index = Index(self.points[among], self.metric)
+        index = Index(self.points[among], self.metric, encoded=True)
         return index.search(self.points[queries], k, answer, n_jobs=n_jobs)
-
-
-def _frozen(metric: Metric) -> Metric:
-    """Copy a fitted metric, for an index that must neither fit it nor encode its points again."""
-    frozen = copy(metric)
-    vars(frozen).update(fit=lambda points: None, encode=lambda points: points)
-    return frozen
 
 
 def _sortable(table: Table) -> np.ndarray:
