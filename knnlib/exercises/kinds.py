@@ -6,8 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
+from knnlib.exercises.slips import slip
 from knnlib.exercises.source import has_blank, same_code, standalone
 from knnlib.exercises.trial import Trial, attempt
 from knnlib.exercises.values import same, settled, shown, size
@@ -102,6 +104,10 @@ class Exercise(ABC):
     def _alike(self, model: Any, answer: Any) -> bool:
         return same(model, answer, self.tolerance)
 
+    def _with_slip(self, verdict: Verdict, expected: Any, given: Any) -> Verdict:
+        found = slip(expected, given, self.tolerance)
+        return replace(verdict, mistake=found[0], nudge=found[1]) if found else verdict
+
     @abstractmethod
     def _judge(self, answer: Any) -> Verdict: ...
 
@@ -119,25 +125,31 @@ class Value(Exercise):
         return same(_as_typed(model), _as_typed(answer), self.tolerance)
 
     def _judge(self, answer: Any) -> Verdict:
-        if self._alike(resolved(self.solution), answer):
+        expected, given = _as_typed(resolved(self.solution)), _as_typed(answer)
+        if same(expected, given, self.tolerance):
             return Verdict("passed", self.reasoning)
-        return Verdict("wrong", evidence=(("You said", shown(answer)),))
+        wants_number = isinstance(expected, Real) and not isinstance(expected, bool)
+        message = "The answer is one number." * (wants_number and not isinstance(given, Real))
+        verdict = Verdict("wrong", message, (("You said", shown(answer)),))
+        return self._with_slip(verdict, expected, given)
 
 
 def _as_typed(value: Any) -> Any:
-    """Overlook capitals, stray spaces and quotes round a number."""
+    """Overlook capitals, stray spaces, and quotes or brackets round a number. "60%" is 0.6."""
     if isinstance(value, dict):
         return {_as_typed(key): _as_typed(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         return set(map(_as_typed, value))
     if isinstance(value, list | tuple):
-        return tuple(map(_as_typed, value))
+        items = tuple(map(_as_typed, value))
+        return items[0] if len(items) == 1 and isinstance(items[0], Real) else items
     if not isinstance(value, str):
         return _as_typed(value.tolist()) if hasattr(value, "tolist") else value
+    text = value.strip()
     try:
-        return float(value)
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
     except ValueError:
-        return value.strip().casefold()
+        return text.casefold()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,13 +199,15 @@ class Function(Exercise):
         message = f"It fails on {len(failures)} of {len(trials)} inputs. This is the smallest."
         if trial.error:
             return Verdict("error", message, (*evidence, *trial.evidence()))
-        if trial.result is None:
+        if trial.result is None and trial.printed:
+            message += " Your code prints its answer. The check needs it to `return` the answer."
+        elif trial.result is None:
             message += " Your code gave back nothing: is a `return` missing?"
         elif all(self._agree(trial, other) for other in trials):
             message += " Your code gives the same result whatever the input."
-        return Verdict(
-            "wrong", message, (*evidence, ("Got", shown(trial.result)), *trial.evidence())
-        )
+        evidence += [("Got", shown(trial.result)), *trial.evidence()]
+        wanted, got = ([run.result for run in each] for each in (self.expected, trials))
+        return self._with_slip(Verdict("wrong", message, tuple(evidence)), wanted, got)
 
     def _labelled(self, case: Case) -> list[tuple[str, str]]:
         if self.run is operator.call:

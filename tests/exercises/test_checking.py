@@ -98,6 +98,33 @@ def test_a_known_mistake_is_named_beside_the_smallest_failing_input(typed):
     assert [text for _, text in verdict.evidence] == ["[4, 1]", "1", "[1]", "array([4])"]
 
 
+@pytest.mark.parametrize(
+    ("answer", "status", "mistake"),
+    [
+        (np.array([0.625]), "passed", None),
+        ("62.5%", "passed", None),
+        (62.5, "wrong", "A percentage"),
+        (0.6, "wrong", "Rounded too far"),
+        (1, "wrong", None),
+        ([0.625, 0.625], "wrong", None),
+    ],
+)
+def test_a_number_in_another_form_passes_or_is_told_why_not(answer, status, mistake):
+    verdict = Value("share", "A share", solution=0.625, **HELP).check(answer)
+    assert (verdict.status, verdict.mistake) == (status, mistake)
+
+
+def test_a_word_for_a_number_is_told_so():
+    assert "one number" in Value("count", "A count", solution=1, **HELP).check("setosa").message
+
+
+def test_a_slip_is_named_only_if_it_explains_every_input():
+    share = Function("share", "Share", solution=lambda a, b: a / b, cases=[(1, 3), (2, 3)], **HELP)
+    assert share.check(lambda a, b: 100 * a / b).mistake == "A percentage"
+    assert share.check(lambda a, b: round(a / b, 2)).mistake == "Rounded too far"
+    assert share.check(lambda a, b: 100 / b).mistake is None
+
+
 def test_an_unknown_mistake_gets_no_name_though_it_sometimes_agrees_with_one():
     assert SMALLEST.check(lambda values, k: values[:k]).mistake is None
 
@@ -107,7 +134,8 @@ def test_an_unknown_mistake_gets_no_name_though_it_sometimes_agrees_with_one():
     [
         ("answer = [1]", "needs the function itself"),
         ("def answer(values, k):\n    return [1]", "the same result whatever the input"),
-        ("def answer(values, k):\n    print(sorted(values)[:k])", "`return` missing"),
+        ("def answer(values, k):\n    print(sorted(values)[:k])", "needs it to `return`"),
+        ("def answer(values, k):\n    sorted(values)[:k]", "`return` missing"),
     ],
 )
 def test_common_slips_get_advice(typed, cell, advice):

@@ -109,6 +109,16 @@ EXERCISES = [
                 lambda features, query: (features - query).sum(axis="columns").abs(),
                 "A gap to the left has cancelled a gap upwards. Square first, then add.",
             ),
+            Mistake(
+                "Columns named",
+                lambda features, query: features["X_Coordinate"] - query[0],
+                "Other tables have other columns. Work on the whole of `gaps`, and name none.",
+            ),
+            Mistake(
+                "A table for a column",
+                lambda features, query: features.assign(Distance=distances_to(features, query)),
+                "The distances are right. Return them alone, without the rest of the table.",
+            ),
         ],
         hints=[
             "`gaps**2` squares every cell of the table.",
@@ -186,6 +196,11 @@ EXERCISES = [
                 "Only one vote shared",
                 lambda distances, k: 1 / _tied(distances, k),
                 "More than one of the k votes may be left over for the tied points.",
+            ),
+            Mistake(
+                "Always one nearer point",
+                lambda distances, k: (k - 1) / _tied(distances, k),
+                "Our query had one nearer point, A12. Another may have several, or none.",
             ),
         ],
         hints=[

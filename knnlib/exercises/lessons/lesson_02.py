@@ -63,7 +63,7 @@ def first_seed_that_flatters_one_neighbour() -> int:
 
 def _judge_seed(seed: Any) -> tuple[bool, str]:
     if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
-        return False, "A seed is a whole number from 0 to about four thousand million."
+        return False, "Give one seed: a whole number, from 0 to about four thousand million."
     one, five = (right_out_of_38(int(seed), k) for k in (1, 5))
     return one - five >= 2, f"With seed {seed}, k = 1 gets {one} right and k = 5 gets {five}."
 
@@ -92,6 +92,7 @@ EXERCISES = [
         mistakes=[
             Mistake("As if shuffled", 3, "The rows are sorted by species, in blocks of 50."),
             Mistake("The wrong end", 2, "The test set is the last 38 rows. Where do they begin?"),
+            Mistake("Flowers for species", 38, "That is how many flowers. Of how many kinds?"),
         ],
         hints=[
             "The first 50 rows are setosa and the next 50 versicolor.",
@@ -126,6 +127,16 @@ EXERCISES = [
                 "those that really are.",
             ),
             Mistake(
+                "A count, not a share",
+                lambda truth, guesses, name: share_found(truth, guesses, name) * truth.count(name),
+                "That is how many were named correctly. Out of how many?",
+            ),
+            Mistake(
+                "Wrong guesses counted",
+                lambda truth, guesses, name: guesses.count(name) / truth.count(name),
+                "A flower of another species may have been given this name. It does not count.",
+            ),
+            Mistake(
                 "Overall accuracy",
                 lambda truth, guesses, name: np.mean(np.array(truth) == guesses),
                 "This counts the flowers of every species. Keep only those of the one asked for.",
@@ -145,12 +156,13 @@ EXERCISES = [
         solution=112,
         mistakes=[
             Mistake("A share, not a count", 1, "If you mean all of them, how many is that?"),
+            Mistake("Per cent, not a count", 100, "If you mean 100%, how many flowers is that?"),
             Mistake(
                 "Treated as new flowers",
                 106,
                 "That would be a fair guess for new flowers. But which flower in the training "
                 "set is nearest to one that is itself in the training set?",
-                when=lambda count: 90 <= count < 112,
+                when=lambda count: 90 <= count < 112 and count != 100,
             ),
         ],
         hints=[

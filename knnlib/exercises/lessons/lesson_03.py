@@ -99,6 +99,11 @@ EXERCISES = [
                 _each_group(lambda gaps: (gaps**2).sum(axis=1).min()),
                 "You have the right point, but its distance squared.",
             ),
+            Mistake(
+                "Only two features",
+                _each_group(lambda gaps: np.linalg.norm(gaps[:, :2], axis=1).min()),
+                "Like `written_out`, this ignores every feature after the second.",
+            ),
         ],
         hints=[
             "`np.array(points) - predict` has one row of gaps for each point.",
@@ -115,7 +120,6 @@ EXERCISES = [
             Mistake("Still unanimous", 1, "Group r has only three points. Who else must vote?"),
             Mistake("Votes, not a share", 3, "That is the number of votes. Divide it by k."),
             Mistake("Divided by every point", 0.5, "Only five of the six points vote."),
-            Mistake("A percentage", 60, "Right idea. Give it as a number between 0 and 1."),
         ],
         hints=[
             "There are three points in each group. Which five are nearest?",

@@ -73,6 +73,11 @@ class _FarthestMean(NearestMean):
         return self.classes_[np.linalg.norm(self.means_ - X[:, None], axis=2).argmax(axis=1)]
 
 
+class _AlongTheBlocks(NearestMean):
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[np.abs(self.means_ - X[:, None]).sum(axis=2).argmin(axis=1)]
+
+
 class _NearestRow(NearestMean):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.means_, self.classes_ = X, y
@@ -202,6 +207,7 @@ EXERCISES = [
                 _labels("west west east east east north"),
                 _rows((8, 2), (1, 1), (5, 7), (0, 5.5)),
             ),
+            (_rows((3, 3), (5, 0)), _labels("diagonal level"), _rows((0, 0), (6, 0))),
         ],
         mistakes=[
             Mistake(
@@ -215,6 +221,7 @@ EXERCISES = [
                 "You found the right mean, but returned its position. Look up its class.",
             ),
             Mistake("Farthest for nearest", _FarthestMean, "You chose the largest distance."),
+            Mistake("Gaps added", _AlongTheBlocks, "That is Manhattan. Take the straight line."),
             Mistake(
                 "Nearest row for nearest mean",
                 _NearestRow,

@@ -84,21 +84,21 @@ def _arrays(*lists: list[float]) -> tuple[np.ndarray, ...]:
 
 EXERCISES = [
     Value(
-        "five_neighbours",
-        "Five opinions",
-        solution=65.2,
+        "six_neighbours",
+        "Six opinions",
+        solution=63.5,
         tolerance=0.05,
         mistakes=[
-            Mistake("Median for mean", 60, "That is the middle one, or the commonest. Average."),
-            Mistake("Not divided", 326, "That is the five of them on the scales together."),
-            Mistake("k off by one", 62.25, "That is the mean of the nearest four."),
+            Mistake("Median for mean", 59.5, "That is the middle of the six. Take their mean."),
+            Mistake("Not divided", 381, "That is the six of them on the scales together."),
+            Mistake("k off by one", 65.2, "That is the mean of the nearest five."),
         ],
         hints=[
-            "The table is sorted by distance. Only its first five rows matter.",
-            "Add up their weights and divide by 5. The distances play no further part.",
+            "The table is sorted by distance. Only its first six rows matter.",
+            "Add up their weights and divide by 6. The distances play no further part.",
         ],
-        reasoning="The five nearest weigh 60, 72, 59, 58 and 77 kg, and their mean is 65.2. "
-        "Distance decided who was asked, but the fifth counts as much as the first.",
+        reasoning="The six nearest weigh 60, 72, 59, 58, 77 and 55 kg, and their mean is 63.5. "
+        "Distance decided who was asked, but the sixth counts as much as the first.",
     ),
     Function(
         "weighted_mean",
@@ -131,6 +131,11 @@ EXERCISES = [
                 "Only the first exact match",
                 _first_match_only,
                 "Several rows can be at distance 0, and none is better than another.",
+            ),
+            Mistake(
+                "Exact matches diluted",
+                lambda d, targets: weighted_mean(d, targets) if d.all() else targets.mean(),
+                "When some neighbours are at distance 0, leave the others out of the mean.",
             ),
         ],
         hints=[
@@ -181,11 +186,13 @@ EXERCISES = [
         "far_away",
         "A long way from home",
         solution=94 / 3,
-        tolerance=0.35,
+        tolerance=0.05,
         mistakes=[
             Mistake("The rule, not the model", 101, "That is the truth. KNN never saw the rule."),
             Mistake("One neighbour", 35, "That is the nearest row alone, and k is 3."),
             Mistake("Mean of all rows", 21.5, "However far off they are, only three rows count."),
+            Mistake("Features averaged", 91 / 3, "The right rows. Average their y, not their x."),
+            Mistake("Median for mean", 31, "That is the middle target. Give their mean, to 0.1."),
         ],
         hints=[
             "Which three values of x are nearest to 100?",

@@ -87,17 +87,18 @@ EXERCISES = [
     Value(
         "first_rise",
         "Where does it stop?",
-        solution=(2, 6),
+        solution=(3, 6),
         mistakes=[
-            Mistake("k off by one", (3, 6), "At k = 3 it sees the rise, and so it steps back."),
+            Mistake("k off by one", (4, 6), "At k = 4 it sees the rise, and so it steps back."),
             Mistake("Looking ahead", (6, 6), "You can see the whole list. The rule cannot."),
-            Mistake("Counted from 0", (1, 5), "The first number in the list belongs to k = 1."),
+            Mistake("Counted from 0", (2, 5), "The first number in the list belongs to k = 1."),
+            Mistake("Mistakes for k", (24, 15), "Those are the mistakes. Which k made each?"),
         ],
         hints=[
             "Walk along the list, and stop as soon as the next number is larger.",
             "The first rise is from 24 to 25. Which k made 24 mistakes, and which made fewest?",
         ],
-        reasoning="The rule keeps k = 2, with 24 mistakes, and never learns that k = 6 makes 15. "
+        reasoning="The rule keeps k = 3, with 24 mistakes, and never learns that k = 6 makes 15. "
         "A single extra mistake was enough to turn it back.",
     ),
     Function(
@@ -238,6 +239,7 @@ EXERCISES = [
             _by_k({3: [0.1, 0.2, 0.1, 0.2], 7: [0.16] * 4, 15: [0.19] * 4, 31: [0.4] * 4}),
             _by_k({1: [0.21] * 3, 3: [0.1, 0.2, 0.3], 5: [0.4] * 3, 7: [0.22] * 3}),
             _by_k({1: [0.1, 0.11, 0.12], 11: [0.3, 0.2, 0.25]}),
+            _by_k({1: [0.1, 0.3], 3: [0.26] * 2} | {k: [0.5] * 2 for k in range(5, 17, 2)}),
         ],
         mistakes=[
             Mistake(
@@ -249,6 +251,11 @@ EXERCISES = [
                 "Standard deviation for standard error",
                 lambda errors: _within(errors, _best_row(errors).std()).max(),
                 "A mean is steadier than one fold. Divide by the root of the number of folds.",
+            ),
+            Mistake(
+                "Rows counted for folds",
+                lambda errors: _within(errors, _best_row(errors).std() / len(errors) ** 0.5).max(),
+                "`len(errors)` counts the values of k. The folds are the columns.",
             ),
             Mistake(
                 "Smallest for smoothest",

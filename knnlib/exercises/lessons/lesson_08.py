@@ -87,7 +87,8 @@ _CLUSTERS = _rows(
 
 def _test_rows_move_k(answer: Callable) -> bool:
     places = np.array([[10], [70]])
-    return len({answer([1, 5], *_STRAYS, places, np.array(y)) for y in ([0, 1], [1, 0])}) > 1
+    first, second = (int(answer([1, 5], *_STRAYS, places, np.array(y))) for y in ([0, 1], [1, 0]))
+    return first != second
 
 
 def _training_rows() -> tuple[pd.DataFrame, pd.Series]:
@@ -114,7 +115,7 @@ def _judge_columns(answer: Any) -> tuple[bool, str]:
     if len(made) != len(y) or not 1 <= made.shape[1] <= 3:
         return False, (
             f"Return a table of three columns with a row for each of the {len(y):,} customers. "
-            f"Yours has {made.shape[1]} columns and {len(made):,} rows."
+            f"Yours is {len(made):,} down and {made.shape[1]} across."
         )
     model = make_pipeline(StandardScaler(), KNNClassifier(15, weights="distance"))
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -133,7 +134,6 @@ EXERCISES = [
             Mistake("Two classes, so a half", 0.5, "That needs the classes to be equally common."),
             Mistake("The error rate", 0.096, "That is how often it is wrong. How often right?"),
             Mistake("Recall for accuracy", 0, "It finds nobody, yet it is right about many."),
-            Mistake("A percentage", 90.4, "Right idea. Give it as a share, between 0 and 1."),
         ],
         hints=[
             "The model is right about everyone who declined, and wrong about everyone else.",
@@ -164,6 +164,12 @@ EXERCISES = [
                 "Forgotten 2",
                 lambda *counts: np.multiply(three_scores(*counts), (1, 1, 0.5)),
                 "Your F1 is half of what it should be: a perfect model would score 0.5.",
+            ),
+            Mistake(
+                "Missing brackets",
+                lambda found, wasted, missed: (1 + wasted, 1 + missed, 0),
+                "Python divides before it adds. Put brackets round the sum below the line.",
+                when=lambda answer: answer(30, 10, 20)[0] == 11,
             ),
         ],
         hints=[
