@@ -59,7 +59,6 @@ def clean(table: pd.DataFrame, target: str, task: str | None, real: Collection[f
                 notes.append((name, f"{remark} count as one {each}, such as {shown(merged[0])}."))
             continue
         if kind_of(column) == "number":
-            column = column.mask(np.isinf(column))
             if found := find_codes(column, real):
                 codes[name] = found
             column = blank_codes(column, found)
@@ -69,8 +68,9 @@ def clean(table: pd.DataFrame, target: str, task: str | None, real: Collection[f
         rows = rows.dropna(subset=[target])
         notes.append((target, f"Left out {counted(unanswered, 'row')} with no {shown(target)}."))
     task = _settle_task(rows[target], task)
-    if task == "classification" and _is_whole(rows[target]):
-        rows[target] = rows[target].astype("int64")
+    if task == "classification" and kind_of(rows[target]) == "number":
+        # scikit-learn takes no fractions as classes, so grades such as 2.5 become text.
+        rows[target] = rows[target].astype("int64" if _is_whole(rows[target]) else "str")
     return Cleaned(_in_content_order(rows), task, codes, notes)
 
 

@@ -64,13 +64,12 @@ class Study:
         answers = self.model.predict(self._features(table))
         if isinstance(new, pd.DataFrame):
             table, answers = new, answers.set_axis(new.index)
-        names = unique_names(map(str, [*table.columns, *answers.columns]))[table.shape[1] :]
-        return pd.concat([table, answers.set_axis(names, axis=1)], axis=1)
+        return _side_by_side(table, answers)
 
     def explain(self, row: pd.DataFrame | pd.Series | dict[str, Any]) -> pd.DataFrame:
         """Return the training rows that vote on one row, with their `distance` and `weight`."""
         one = row if isinstance(row, pd.DataFrame) else pd.DataFrame([dict(row)])
-        return pd.concat(self.model.neighbours(self._features(self._read(one, {}))), axis=1)
+        return _side_by_side(*self.model.neighbours(self._features(self._read(one, {}))))
 
     def _read(self, new: Source, reading: dict[str, Any]) -> pd.DataFrame:
         with as_file(new) as path:
@@ -112,6 +111,12 @@ class Study:
         if codes:
             _warn(column, list(map(number, codes)), "was taken as a code for no value")
         return codes
+
+
+def _side_by_side(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """An added column whose name is taken gets a number, as in `weight (2)`."""
+    names = unique_names(map(str, [*table.columns, *added.columns]))[table.shape[1] :]
+    return pd.concat([table, added.set_axis(names, axis=1)], axis=1)
 
 
 def _warn(column: pd.Series, values: list[str], remark: str) -> None:

@@ -25,7 +25,7 @@ from knnlib.study.rivals import MOST_ROWS, rival_predictions
 from knnlib.study.scores import Judge
 from knnlib.study.screening import screen
 from knnlib.study.source import Source, as_file, sha256_of
-from knnlib.study.splitting import random_stream, sample, set_aside, strata
+from knnlib.study.splitting import set_aside
 from knnlib.study.tuning import Tuning, tune
 from knnlib.study.verdict import verdict
 from knnlib.tables import find_column, read_table, schema_of
@@ -33,7 +33,6 @@ from knnlib.tables.messages import listed, shown
 
 Columns = str | int | Iterable[str | int]
 
-MOST_ROWS_SCORED = 100_000
 LIBRARIES = ("numpy", "pandas", "scikit-learn", "scipy")
 
 
@@ -133,9 +132,7 @@ def _study(
     training, held_out, together = set_aside(cleaned.rows, target, task, seed)
     columns = screen(training, target, task, keep, drop)
     kept = [*columns.features, target]
-    split = {"by": "group" if together else "row", "held_out": len(held_out)}
-    scored = sample(strata(held_out[target], task), MOST_ROWS_SCORED, random_stream(seed, "score"))
-    training, held_out = training[kept], held_out[kept].iloc[scored]
+    training, held_out = training[kept], held_out[kept]
 
     _stage(bar, "Cross-validating", 4)
     tuning = tune(training, target, task, seed, lambda share: bar.update(55 * share))
@@ -168,9 +165,9 @@ def _study(
         "suspects": columns.suspects,
         "notes": _notes(table, cleaned, columns.dropped),
         "split": {
-            **split,
+            "by": "group" if together else "row",
             "training": len(training),
-            "scored": len(held_out),
+            "held_out": len(held_out),
             "tuned_on": tuning.rows,
             "rivals_on": min(len(training), MOST_ROWS),
             "repeated": int(cleaned.rows.index.duplicated().sum()),

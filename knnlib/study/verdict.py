@@ -41,11 +41,12 @@ def verdict(results: Results) -> dict[str, Any]:
     learns = {name: models[name]["lead_over_trivial"][0] > 0 for name in ("knn", *RIVALS)}
     ahead = [name for name in RIVALS if learns[name] and models[name]["knn_lead"][1] < 0]
     best = max(ahead or RIVALS, key=score.__getitem__)
+    is_far_ahead = models[best]["knn_lead"][1] <= -WORTH_SWITCHING
 
-    if ahead and (score[best] - score["knn"] >= WORTH_SWITCHING or not learns["knn"]):
+    if ahead and (is_far_ahead or not learns["knn"]):
         finding = "wrong tool"
         headline = f"KNN is the wrong tool here: {RIVALS[best]} predicts {target} better."
-        advice = f"That lead is too large to be luck, so use {RIVALS[best]} instead."
+        advice = f"The gap is too large to be luck, so use {RIVALS[best]} instead."
     elif not learns["knn"]:
         finding = "no pattern"
         headline = f"KNN is the wrong tool here: it predicts {target} no better than guessing."
@@ -62,7 +63,7 @@ def verdict(results: Results) -> dict[str, Any]:
             headline = f"KNN predicts {target} better than guessing, but is often wrong."
         advice = "Neither is clearly ahead of KNN."
         if ahead:
-            advice = f"The lead of {RIVALS[best]} is real, but small."
+            advice = f"So {RIVALS[best]} is probably better, though perhaps only slightly."
         elif all(models[name]["knn_lead"][0] > 0 for name in RIVALS):
             advice = "KNN is clearly ahead of both."
 
@@ -71,7 +72,7 @@ def verdict(results: Results) -> dict[str, Any]:
 
     low, high = (written(end, measure) for end in models["knn"]["interval"])
     details = [
-        f"On {counted(results['split']['scored'], 'row')} that it had never seen, "
+        f"On {counted(results['split']['held_out'], 'row')} that it had never seen, "
         f"{_in_practice(results)}.",
         f"Its {MEASURES[measure]} is {written(score['knn'], measure)} "
         f"(95% interval: {low} to {high}).",
@@ -87,7 +88,7 @@ def _in_practice(results: Results) -> str:
     if results["task"] == "regression":
         return f"it was out by {number(metrics['mae'], 3)} on average"
     if tally is None:
-        return f"it got {round(metrics['accuracy'] * results['split']['scored']):,} right"
+        return f"it got {round(metrics['accuracy'] * results['split']['held_out']):,} right"
     return (
         f"it found {tally['found']:,} of the {counted(tally['rare'], 'rare case')} "
         f"and raised {counted(tally['false_alarms'], 'false alarm')}"
@@ -106,7 +107,7 @@ def _cautions(results: Results, best_score: float) -> list[str]:
             f"One column alone nearly settles the answer ({' or '.join(suspects)}). "
             "Check that it is known before the answer is."
         )
-    elif best_score >= 0.999 and results["split"]["scored"] >= 50:
+    elif best_score >= 0.999 and results["split"]["held_out"] >= 50:
         cautions.append(
             "A score this close to perfect often means that the answer was worked out from "
             "the other columns. Check that each is known before the answer is."

@@ -40,4 +40,4 @@ def cell(value: Any) -> str:
         return "empty"
     if isinstance(value, pd.Timestamp):
         return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    return number(float(value)) if isinstance(value, float | np.floating) else str(value)
+    return number(float(value), 5) if isinstance(value, float | np.floating) else str(value)

@@ -25,6 +25,10 @@ def test_the_task_is_detected_or_given(answers, given, task):
     assert cleaned(answers, given).task == task
 
 
+def test_fractions_as_classes_become_text():
+    assert set(cleaned([0.5, 1.5] * 20).rows["y"]) == {"0.5", "1.5"}
+
+
 def test_labels_that_differ_in_case_or_spaces_are_one_class():
     found = cleaned(["Yes", "Yes", " yes", "no", "no", "NO "] * 5)
     assert found.rows["y"].value_counts().to_dict() == {"Yes": 15, "no": 15}

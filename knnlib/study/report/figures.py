@@ -51,6 +51,7 @@ def residuals(actual: np.ndarray, predicted: np.ndarray) -> list[Markup]:
         ax.hist(misses, bins=15 if len(misses) < 200 else 41, range=(-reach, reach), rwidth=0.9)
         ax.axvline(0, color=plots.INK, linewidth=1)
         ax.set(title="Left is too low, right is too high", ylabel="Test rows")
+        ax.locator_params(axis="y", integer=True)
         ax.set(xlabel="Error (predicted − actual)")
 
     return [

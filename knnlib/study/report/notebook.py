@@ -113,7 +113,7 @@ def write_notebook(study: Study) -> str:
     ]
     # Plain JSON, because importing nbformat takes longer than a small study does.
     cells: list[dict[str, Any]] = []
-    unrun = {"cell_type": "code", "execution_count": None, "outputs": []}
+    unrun: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
     for text, *code in sections:
         cells += [
             {"cell_type": "markdown", "source": text},

@@ -1,0 +1,52 @@
+from copy import deepcopy
+
+import pytest
+
+from knnlib.study.screening import GIVEAWAY
+from knnlib.study.verdict import verdict
+
+
+def judged(study, knn, forest, margin, **changes):
+    """The verdict on these F1 scores, if guessing scores 0.2 and every gap is ± margin."""
+    results = deepcopy(study.results) | {"interval": [knn - margin, knn + margin]} | changes
+    for name, score in {"knn": knn, "forest": forest, "linear": 0.2, "always rare": 0.2}.items():
+        results["models"][name] = {
+            "metrics": {"f1": score},
+            "interval": [score - margin, score + margin],
+            "lead_over_trivial": [score - 0.2 - margin, score - 0.2 + margin],
+            "knn_lead": [knn - score - margin, knn - score + margin],
+        }
+    return verdict(results)
+
+
+@pytest.mark.parametrize(
+    ("knn", "forest", "margin", "finding", "words"),
+    [
+        (0.9, 0.8, 0.03, "good", "clearly ahead of both"),
+        (0.9, 0.92, 0.03, "good", "Neither is clearly ahead"),
+        (0.9, 0.94, 0.03, "good", "forest is probably better"),
+        (0.8, 0.9, 0.03, "wrong tool", "use a random forest"),
+        (0.4, 0.4, 0.03, "modest", "often wrong"),
+        (0.22, 0.27, 0.03, "wrong tool", "use a random forest"),
+        (0.22, 0.22, 0.03, "no pattern", "no better than guessing"),
+        (0.5, 0.5, 0.4, "no pattern", "too few rows"),
+    ],
+)
+def test_the_finding_follows_the_intervals(study, knn, forest, margin, finding, words):
+    found = judged(study, knn, forest, margin)
+    assert found["finding"] == finding
+    assert words in " ".join([found["headline"], *found["details"]])
+
+
+@pytest.mark.parametrize(
+    ("score", "changes", "words"),
+    [
+        (0.9, {"dropped": {"refund": GIVEAWAY}}, "giving the answer away: 'refund'"),
+        (0.9, {"suspects": ["visits"]}, "nearly settles the answer ('visits')"),
+        (1.0, {}, "close to perfect"),
+        (0.9, {"kinds": {"visits": "date"}}, "later dates"),
+    ],
+)
+def test_each_caution_has_its_cause(study, score, changes, words):
+    assert any(words in each for each in judged(study, score, 0.9, 0.03, **changes)["cautions"])
+    assert judged(study, 0.9, 0.9, 0.03, kinds={})["cautions"] == []
