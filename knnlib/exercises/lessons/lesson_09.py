@@ -49,8 +49,8 @@ EXERCISES = [
     Value(
         "complete_rows",
         "How much would be left?",
-        solution=0.48,
-        tolerance=0.011,
+        solution=0.478,
+        tolerance=0.009,
         mistakes=[
             Mistake("Cells for rows", 0.9, "That share of the cells survives. A row needs seven."),
             Mistake(
@@ -91,6 +91,12 @@ EXERCISES = [
                 "Farthest for nearest",
                 lambda distances, values, k: borrow(-distances, values, k),
                 "These are the donors least like our row. Take the smallest distances.",
+            ),
+            Mistake(
+                "Distances for labels",
+                lambda distances, values, k: values[distances[values.notna()].nsmallest(k)].mean(),
+                "Those are the right donors, but you hold their distances. Their labels are the "
+                "`.index`.",
             ),
             Mistake(
                 "Smallest values",

@@ -35,7 +35,7 @@ def prepare_as_given(X: np.ndarray, y: np.ndarray, is_test: np.ndarray) -> tuple
 def selective(shares: np.ndarray, labels: np.ndarray, low: float, high: float) -> tuple:
     answered = (shares <= low) | (shares >= high)
     correct = (shares >= high) == labels
-    return answered.mean(), correct[answered].mean()
+    return np.mean(answered), correct[answered].mean()
 
 
 def _towards_farthest(rare: np.ndarray, row: int, step: float) -> np.ndarray:
@@ -77,7 +77,7 @@ def _hides_in_plain_sight(car: Any) -> tuple[bool, str]:
     k_distance, median, factor = _scores_of(car)
     return k_distance < median and factor > _ODD_FACTOR, (
         f"Your car's k-distance is {k_distance:.3f}, against a median of {median:.3f}. "
-        f"Its factor is {factor:.2f}."
+        f"Its factor is {factor:.2f}, against a goal of {_ODD_FACTOR}."
     )
 
 
@@ -85,8 +85,8 @@ EXERCISES = [
     Value(
         "outvoted",
         "A hopeless election",
-        solution=0.47,
-        tolerance=0.011,
+        solution=0.467,
+        tolerance=0.0075,
         mistakes=[
             Mistake(
                 "Empty seats",
@@ -137,6 +137,11 @@ EXERCISES = [
                 "A step backwards",
                 lambda rare, row, step: invent(rare, row, -step),
                 "You moved away from the neighbour. The way there is neighbour minus row.",
+            ),
+            Mistake(
+                "The row's number for the row",
+                lambda rare, row, step: row + step * (invent(rare, row, 1) - row),
+                "`row` only says which row. Its coordinates are `rare[row]`.",
             ),
             Mistake(
                 "No starting point",
@@ -230,6 +235,17 @@ EXERCISES = [
                 "A share of exactly `low` or `high` gets an answer. With 15 votes that is common.",
             ),
             Mistake(
+                "One answer for a whole array",
+                lambda shares, labels, low, high: shares <= low or shares >= high,
+                "Python's `or` wants one True or False, and you have one for each row. Use `|`, "
+                "with brackets round each comparison.",
+            ),
+            Mistake(
+                "Brackets left out",
+                lambda shares, labels, low, high: shares <= low | shares >= high,
+                "Python works out `|` before `<=`. Put brackets round each comparison.",
+            ),
+            Mistake(
                 "The band itself",
                 lambda shares, labels, low, high: (
                     (inside := (shares > low) & (shares < high)).mean(),
@@ -256,7 +272,7 @@ EXERCISES = [
             Mistake(
                 "Lost in the crowd",
                 (2150, 97),
-                "It has as much room as its neighbours have. Move it off the edge of a crowd.",
+                "It has little more room than its neighbours. Move it further out of the crowd.",
                 when=lambda car: _scores_of(car)[2] <= _ODD_FACTOR,
             ),
             Mistake(
@@ -343,8 +359,7 @@ QUIZ = [
             ),
             wrong(
                 "Factors near 0, since the cluster is tight",
-                "Tightness cancels: a row's density is divided into its neighbours', which is as "
-                "high.",
+                "Tightness cancels: each is compared with its neighbours, who are just as crowded.",
             ),
         ],
     ),

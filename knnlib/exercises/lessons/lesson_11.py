@@ -26,7 +26,8 @@ def pixel_distance_as_given(a: np.ndarray, b: np.ndarray) -> float:
 
 def curse(rows: np.ndarray, queries: np.ndarray) -> float:
     distances = cdist(queries, rows)
-    return (distances.min(axis=1) / distances.mean(axis=1)).mean()
+    ratios = distances.min(axis=1) / distances.mean(axis=1)
+    return ratios.mean()
 
 
 def features(page: np.ndarray) -> np.ndarray:
@@ -51,15 +52,18 @@ def _reads_anywhere(answer: Features) -> tuple[bool, str]:
     pages = map(_page, digits.to_numpy(), *corners.T)
     rows = [np.ravel(answer(page)) for page in pages]
     if len(lengths := {len(row) for row in rows}) > 1:
-        return False, (
-            f"Your rows have from {min(lengths)} to {max(lengths)} numbers. To be compared, "
-            "every page must give the same number."
-        )
+        return False, f"Your rows have from {min(lengths)} to {max(lengths)} numbers."
     train, test, y_train, y_test = train_test_split(
         np.array(rows), labels, test_size=0.25, random_state=0, stratify=labels
     )
     accuracy = KNNClassifier(3).fit(train, y_train).score(test, y_test)
     return accuracy >= _GOAL, f"Three neighbours score {accuracy:.1%}. The goal is {_GOAL:.0%}."
+
+
+def _lengths_vary(answer: Features) -> bool:
+    pictures = datasets.load_digits().to_numpy()[:50, :-1]
+    pages = (_page(pixels, number % 9, number // 9) for number, pixels in enumerate(pictures))
+    return len({np.size(answer(page)) for page in pages}) > 1
 
 
 def _moves_noticed(answer: Features) -> int:
@@ -71,32 +75,38 @@ def _moves_noticed(answer: Features) -> int:
 
 EXERCISES = [
     Value(
-        "scrambled",
-        "Read the specks",
+        "negatives",
+        "White on black",
         solution=6,
         mistakes=[
             Mistake(
-                "Seeing as a person does",
+                "A share for a count",
+                0.987,
+                "The question asks how many of the 450 pictures are misread.",
+                when=lambda count: count % 1 != 0,
+            ),
+            Mistake(
+                "Every pixel has changed",
                 405,
-                "You can no longer read them. But write out the distance between two scrambled "
-                "pictures: which of its 64 terms have changed?",
+                "Every pixel has changed, but the model sees only the gaps between pixels. Two "
+                "were 3 and 5. What are they now, and what is their gap?",
                 when=lambda count: count > 6,
             ),
             Mistake(
                 "Something for nothing",
                 0,
-                "Scrambling adds no information. Does it change any distance at all?",
+                "A negative holds no new information. Does it change any distance at all?",
                 when=lambda count: count < 6,
             ),
         ],
         hints=[
-            "Every picture is scrambled in the same way, so each pixel still meets its old "
-            "partner.",
-            "Does a sum change when you add its terms in another order?",
+            "Take one pixel from each of two pictures, say 3 and 5, and turn both into negatives.",
+            "Their gap was -2 and is now 2. What does the distance do to a gap next?",
         ],
         reasoning=(
-            "Each distance is the sum of the same 64 squares in another order. So the neighbours "
-            "are the same, the votes are the same, and so are the six mistakes."
+            "Each gap only changes its sign, and squaring removes that. So the distances are the "
+            "same, and so are the neighbours and the six mistakes. The model does not even know "
+            "which is ink and which is paper."
         ),
     ),
     Function(
@@ -109,7 +119,7 @@ EXERCISES = [
             _bytes([3], [5]),
             _bytes([200, 0], [0, 0]),
             _bytes([10, 40, 7], [40, 0, 7]),
-            _bytes([[0, 255], [255, 30]], [[255, 0], [250, 90]]),
+            _bytes([0, 255, 255, 30], [255, 0, 250, 90]),
         ],
         mistakes=[
             Mistake(
@@ -193,6 +203,13 @@ EXERCISES = [
         solution=features,
         mistakes=[
             Mistake(
+                "Rows of different lengths",
+                lambda page: page[:, page.any(axis=0)],
+                "A distance needs the same columns in every row. If you crop to the ink, a thin "
+                "digit gives fewer. Paste the crop into the corner of a blank page.",
+                when=_lengths_vary,
+            ),
+            Mistake(
                 "Position still counts",
                 np.ravel,
                 "The same digit gives different numbers when it moves. Find where the ink is, and "
@@ -223,7 +240,7 @@ EXERCISES = [
         ],
         reasoning=(
             "Moving the ink's centre of mass to the middle gives the same row wherever the digit "
-            "began. Cropping to the ink works too. One fact about the problem, built into the "
+            "began. Pushing it into a corner works too. One fact about the problem, built into the "
             "features, does the work of 81 shifted copies of every training row."
         ),
     ),

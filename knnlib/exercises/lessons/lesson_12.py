@@ -14,17 +14,17 @@ from knnlib.scratch.trees import Node, kd_tree, search
 MOST_MEASUREMENTS, LEAST_ACCURACY = 250, 0.95
 
 
-def careful_distance(node: Node, query: np.ndarray) -> float:
+def quick_distance(node: Node, query: np.ndarray) -> float:
     if not node.halves:
         return np.linalg.norm(node.points - query, axis=1).min()
     near, far = sorted(node.halves, key=lambda half: half.shape.gap(query))
-    best = careful_distance(near, query)
+    best = quick_distance(near, query)
     if far.shape.gap(query) < best:
-        best = min(best, careful_distance(far, query))
+        best = min(best, quick_distance(far, query))
     return best
 
 
-def quick_distance(node: Node, query: np.ndarray) -> float:
+def quick_distance_as_given(node: Node, query: np.ndarray) -> float:
     if not node.halves:
         return np.linalg.norm(node.points - query, axis=1).min()
     near, far = sorted(node.halves, key=lambda half: half.shape.gap(query))
@@ -122,6 +122,12 @@ EXERCISES = [
                 {"A", "B", "D"},
                 "One box is within 5 across and within 5 up, but not along the diagonal.",
             ),
+            Mistake(
+                "Letters in one string",
+                "A, C",
+                'Give each letter its own quotes, as in `["A", "C"]`.',
+                when=lambda answer: isinstance(answer, str),
+            ),
         ],
         hints=[
             "Draw a circle of radius 5 round the query. Which boxes does it cut into?",
@@ -133,8 +139,8 @@ EXERCISES = [
     Function(
         "quick_distance",
         "A search in a hurry",
-        solution=careful_distance,
-        starter=quick_distance,
+        solution=quick_distance,
+        starter=quick_distance_as_given,
         run=_try_search,
         cases=[
             ([[0, 0], [4, 6], [6, 0], [9, 0]], [4, 0]),

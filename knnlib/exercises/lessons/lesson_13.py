@@ -112,10 +112,15 @@ def _judge_pocket(answer: Any) -> tuple[bool, str]:
         return False, 'Give two lists, such as `["Age", "Income"]` and `[CondensedNN()]`.'
     if "Personal Loan" in columns:
         return False, "`Personal Loan` is the answer, so it cannot be one of the columns."
+    if strangers := [name for name in columns if name not in datasets.load_loans()]:
+        return False, f"The table has no column called {strangers[0]!r}."
+    if any(isinstance(step, type | str) for step in reducers):
+        return False, "Make each reducer with brackets and no quotes, as in `[CondensedNN()]`."
     n_rows, f1 = _measure(answer)
     return (
         n_rows <= MOST_ROWS and f1 >= LEAST_F1,
-        f"That keeps {n_rows} rows, for an F1 of {f1:.3f}.",
+        f"That keeps {n_rows} rows, for an F1 of {f1:.3f}. "
+        f"The goal is {MOST_ROWS} rows at most, and {LEAST_F1}.",
     )
 
 
@@ -134,6 +139,12 @@ EXERCISES = [
                 "The smallest set",
                 {6, 8},
                 "Those two would be enough, but Hart's rule never drops a house that it has kept.",
+            ),
+            Mistake(
+                "Not house numbers",
+                {0, 1, 4},
+                "Name each house by its number alone: 0, 20, 6, 18 or 8.",
+                when=lambda houses: not {*houses} <= {0, 20, 6, 18, 8},
             ),
         ],
         hints=[
@@ -199,6 +210,11 @@ EXERCISES = [
                 "A row voting for itself",
                 _editor(lambda k: slice(k + 1)),
                 "There are k other voters now, but the row itself is still among them.",
+            ),
+            Mistake(
+                "True and False for numbers",
+                lambda rows, labels, k: np.isin(range(len(rows)), survivors(rows, labels, k)),
+                "The right rows are marked. `np.flatnonzero` turns the marks into row numbers.",
             ),
         ],
         hints=[

@@ -54,6 +54,15 @@ def _hides_only_the_first(recommend: Callable, items: list) -> float:
     return float(items[0] in recommend(items[1:]))
 
 
+def _shuffles_while_looping(recommend: Callable, items: list) -> float:
+    hits = 0
+    for hidden in items:
+        items.remove(hidden)
+        hits += hidden in recommend(items)
+        items.append(hidden)
+    return hits / len(items)
+
+
 def _rate_with_partners(answer: Callable, items: list[str], partner_of: dict[str, str]) -> float:
     def recommend(shown: list[str]) -> list[str]:
         partners = [partner_of[item] for item in shown if item in partner_of]
@@ -85,12 +94,19 @@ def _trials() -> list[tuple[pd.DataFrame, int, float]]:
     return trials
 
 
+def _scores(rule: Callable, votes: pd.DataFrame) -> np.ndarray:
+    """Return a rule's scores in the order of the rows, whether or not it gave them by name."""
+    scores = rule(votes.copy())
+    if isinstance(scores, dict | pd.Series) and {*scores.keys()} == {*votes.index}:
+        scores = [scores[name] for name in votes.index]
+    return np.asarray(scores)
+
+
 def _hit_rate(rule: Callable) -> float:
-    hits = []
-    for votes, hidden, _ in _trials():
-        scores = rule(votes.copy())
-        scores = scores[votes.index] if isinstance(scores, pd.Series) else scores
-        hits.append(hidden in np.argsort(-np.asarray(scores, float), kind="stable")[:2])
+    hits = [
+        hidden in np.argsort(-_scores(rule, votes).astype(float), kind="stable")[:2]
+        for votes, hidden, _ in _trials()
+    ]
     return float(np.average(hits, weights=[weight for *_, weight in _trials()]))
 
 
@@ -100,13 +116,13 @@ def _rate_of_the_sum() -> float:
 
 
 def _scores_each_row(rule: Callable) -> bool:
-    return all(np.shape(rule(votes.copy())) == (len(votes),) for votes, *_ in _trials()[:20])
+    return all(_scores(rule, votes).shape == (len(votes),) for votes, *_ in _trials()[:20])
 
 
 def _ranks_like_the_sum(rule: Callable) -> bool:
     tables = [votes for votes, *_ in _trials()[:50]]
     return all(
-        (np.argsort(np.asarray(rule(votes.copy()))) == _added(votes).to_numpy().argsort()).all()
+        (_scores(rule, votes).argsort() == _added(votes).to_numpy().argsort()).all()
         for votes in tables
     )
 
@@ -172,6 +188,12 @@ EXERCISES = [
                 "You added down the columns, which scores the voters. Add across each row.",
             ),
             Mistake(
+                "No row to cross out",
+                lambda votes, n: list(_added(votes).drop(votes.columns).nlargest(n).index),
+                "Very nearly. An item that got no vote has no row, and `drop` complains. Give it "
+                '`errors="ignore"`.',
+            ),
+            Mistake(
                 "Scores for names",
                 lambda votes, n: _added(_new(votes)).nlargest(n),
                 "Those are the right rows, but the shopper wants their names: the `.index`.",
@@ -204,6 +226,12 @@ EXERCISES = [
                 _never_put_back,
                 "Each trial should hide one item and show all the others, including those that "
                 "earlier trials hid.",
+            ),
+            Mistake(
+                "List changed during its own loop",
+                _shuffles_while_looping,
+                "Moving items about in the list that you are looping over makes Python skip some "
+                "and repeat others. Build a new list for each trial.",
             ),
             Mistake(
                 "Only one trial",
@@ -245,6 +273,12 @@ EXERCISES = [
                 "Your scores put the candidates in the same order as the sum does. Averaging, "
                 "or squaring the total, cannot change who wins.",
                 when=_ranks_like_the_sum,
+            ),
+            Mistake(
+                "On the right road",
+                lambda votes: _added(votes**2),
+                "That beats the sum, but not by enough. Give strong votes still more of the say.",
+                when=lambda rule: _hit_rate(rule) > _rate_of_the_sum(),
             ),
         ],
         hints=[
