@@ -62,8 +62,9 @@ def tune(
 
     >>> table = pd.DataFrame({"signal": range(60), "noise": [7, 1, 4, 9, 2, 5] * 10})
     >>> tuning = tune(table.assign(y=table["signal"] ** 2), "y", "regression")
-    >>> [ruler.column for ruler in tuning.settings.rulers]
-    ['signal']
+    >>> signal, noise = (sum(ruler.lengths) for ruler in tuning.settings.rulers)
+    >>> tuning.scaling, signal > noise
+    ('learned', True)
     """
     plain = plain_rulers(training.drop(columns=target))
     measuring = [ruler for ruler in plain if ruler.lengths]

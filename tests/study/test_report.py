@@ -32,6 +32,7 @@ def test_the_verdict_comes_first_and_the_page_stands_alone(saved):
         "KNN predicts “left” well.",
         f"Its F1 is {results['metrics']['f1']:.2f}",
         "A random forest",
+        "outer spaces count as one class",
         results["dropped"]["member id"],
         "How many neighbours",
         "Confusion matrix",
