@@ -108,11 +108,10 @@ def _doctor(args: argparse.Namespace) -> int:
 
 
 def _grade(args: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
     from knnlib import exercises
     from knnlib.classroom.grading import find_submissions, grade
     from knnlib.classroom.marksheet import marks_table, mistakes_table, output_files
+    from knnlib.progress import progress
     from knnlib.tables import write_csv
 
     if not args.timeout > 0:
@@ -122,7 +121,7 @@ def _grade(args: argparse.Namespace) -> int:
     submissions = find_submissions(args.folder.expanduser(), ignored=(marks_file, mistakes_file))
     learners = len({submission.learner for submission in submissions})
     with closing(grade(submissions, time_limit=args.timeout, lessons=lessons)) as graded:
-        results = dict(iter(tqdm(graded, total=learners, unit="learner", disable=None)))
+        results = dict(iter(progress(graded, "Grading", total=learners)))
     mistakes = mistakes_table(results)
     write_csv(marks_table(results), marks_file)
     write_csv(mistakes, mistakes_file)

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from knnlib.classroom.course import lesson_files, lesson_number, presented_lessons, read_notebook
+from knnlib.classroom.marking import code_cells, lessons_in
 from tools.figures import figure_descriptions
 from tools.quotes import unsupported_numbers
 from tools.refresh import normalise
@@ -89,6 +90,10 @@ def test_code_cells_are_short(notebook):
 
 def test_the_title_carries_the_number(file, notebook):
     assert notebook.cells[0].source.startswith(f"# {lesson_number(file)} · ")
+
+
+def test_the_grader_recognises_it(file):
+    assert lessons_in(code_cells(file)) == sorted({lesson_number(file)} - {"00"})
 
 
 def test_links_lead_to_lessons(notebook):
