@@ -94,7 +94,7 @@ EXERCISES = [
             Mistake("k off by one", 65.2, "That is the mean of the nearest five."),
         ],
         hints=[
-            "The table is sorted by distance. Only its first six rows matter.",
+            "The table is sorted by distance, and shows just the six nearest.",
             "Add up their weights and divide by 6. The distances play no further part.",
         ],
         reasoning="The six nearest weigh 60, 72, 59, 58, 77 and 55 kg, and their mean is 63.5. "
