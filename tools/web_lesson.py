@@ -10,14 +10,14 @@ from knnlib import exercises
 from knnlib.exercises import Exercise
 
 _LIVE_ONLY = re.compile(r"\bplots\.explore_\w+\(|\bipywidgets\b")
-_EXPLORER_NOTE = """\
+_WIDGET_NOTE = """\
 :::{note}
-In a running notebook, this cell shows an explorer with controls to move. `knnlib lab` opens one.
+This cell's output is interactive, so it shows only in a running notebook. `knnlib lab` opens one.
 :::"""
 
 
 def for_the_web(notebook: NotebookNode, number: str) -> NotebookNode:
-    """A copy with help folded under each exercise, and without explorers or the progress card."""
+    """A copy with help folded under each exercise, and without widgets or the progress card."""
     web = copy.deepcopy(notebook)
     cells, web.cells = web.cells, []
     for cell in cells:
@@ -33,7 +33,7 @@ def for_the_web(notebook: NotebookNode, number: str) -> NotebookNode:
             cell.metadata["tags"] = ["remove-input"]
         elif _LIVE_ONLY.search(code) and "nbval-ignore-output" in cell.metadata.get("tags", []):
             cell.outputs = []
-            web.cells.append(new_markdown_cell(_EXPLORER_NOTE))
+            web.cells.append(new_markdown_cell(_WIDGET_NOTE))
     return web
 
 
