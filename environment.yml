@@ -17,10 +17,13 @@ dependencies:
   - nbformat>=5.10
   - numba>=0.62
   - numpy>=2.1
+  - packaging>=24
   - pandas>=3.0
+  - pillow>=10
   - pyarrow>=18
   - scikit-learn>=1.8
   - scipy>=1.15
+  - threadpoolctl>=3.5
   - tqdm>=4.67
   - pip
   - pip:
