@@ -18,6 +18,12 @@ _ALL_RUN = """() => {
     const text = prompts.map(prompt => prompt.textContent).join();
     return /[0-9]/.test(text) && !text.includes('*');
 }"""
+# RISE writes the address too, a moment after each turn, so keep asking until the slide is up.
+_TURN_TO = """slide => {
+    const isUp = [slide, slide.parentElement].every(part => part.classList.contains('present'));
+    if (!isUp) location.hash = '#/' + slide.id;
+    return isUp;
+}"""
 _MEASURE = """async slide => {
     await document.fonts.ready;
     await new Promise(done => setTimeout(done, 150));
@@ -68,8 +74,7 @@ def present(page: Page, lab: Lab, name: str) -> Iterator[Slide]:
         content=".fragment { opacity: 1 !important; visibility: inherit !important }"
     )
     for slide in page.locator(SLIDES).all():
-        slide.evaluate("slide => { location.hash = '#/' + slide.id }")
-        page.wait_for_selector(f"#{slide.get_attribute('id')}.present", state="attached")
+        page.wait_for_function(_TURN_TO, arg=slide.element_handle(), polling=100)
         yield Slide(**slide.evaluate(_MEASURE))
 
 

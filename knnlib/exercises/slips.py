@@ -13,9 +13,12 @@ def slip(expected: Any, given: Any, tolerance: float) -> tuple[str, str] | None:
 
     >>> slip([0.25, 1], [25, 100], 1e-6)[0], slip(2 / 3, 0.67, 1e-6)[0], slip(0.25, 7, 1e-6)
     ('A percentage', 'Rounded too far', None)
+    >>> slip([1, 2], [[1, 2]], 1e-6)
     """
     wanted, got = _numbers(plain(expected)), _numbers(plain(given))
     if not wanted.size or wanted.shape != got.shape or not np.isfinite(wanted).all():
+        return None
+    if same(wanted, got, tolerance):  # The numbers are right, so the fault is in their layout.
         return None
     are_shares = ((wanted >= 0) & (wanted <= 1)).all() and (wanted % 1).any()
     if are_shares and same(wanted, got / 100, tolerance):
