@@ -106,7 +106,7 @@ def _predict(args: argparse.Namespace) -> int:
     with warnings.catch_warnings(record=True) as remarks:
         warnings.simplefilter("always", UserWarning)
         predictions = study.predict(new, **_reading(args))
-    write_csv(predictions, out)
+    write_csv(predictions.convert_dtypes(), out)  # so that one empty cell does not turn 7 into 7.0
     for remark in remarks:
         _say(remark.message)
     _say(f"Wrote {counted(len(predictions), 'prediction')} to {out}")

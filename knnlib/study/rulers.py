@@ -15,8 +15,9 @@ from knnlib.study.cleaning import fold, kind_of
 DATE_PARTS = ("days", "month", "day_of_week", "hour")
 MOST_PIECES = 12
 MOST_PIECES_IN_ALL = 1_000
-MOST_CATEGORIES_IN_ALL = 300
-MOST_CATEGORY_CELLS = 30_000_000
+# Each category is an axis to search, so a longer table gets fewer of them, within these bounds.
+CATEGORY_CELLS = 8_000_000
+CATEGORIES_IN_ALL = (60, 300)
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def plain_rulers(table: pd.DataFrame) -> list[Ruler]:
     }
     most_categories = _fair_share(
         np.array([len(each) for each in counts.values()]),
-        min(MOST_CATEGORIES_IN_ALL, MOST_CATEGORY_CELLS // len(table)),
+        int(np.clip(CATEGORY_CELLS // len(table), *CATEGORIES_IN_ALL)),
     )
     pieces = max(1, min(MOST_PIECES, len(table) // 25, MOST_PIECES_IN_ALL // table.shape[1]))
     rulers: list[Ruler] = []

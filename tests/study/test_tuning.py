@@ -21,6 +21,12 @@ def test_a_date_gets_a_ruler_for_each_part_that_varies():
     assert [ruler.date_part for ruler in plain_rulers(table)] == ["days", "day_of_week"]
 
 
+def test_a_column_of_many_categories_does_not_crowd_out_the_others():
+    rows = np.arange(2000)
+    table = pd.DataFrame({"town": rows % 900, "size": rows % 7}).astype("str")
+    assert [len(ruler.categories) for ruler in plain_rulers(table)] == [293, 7]
+
+
 def test_the_gradient_is_that_of_the_error(members):
     table = members[["visits", "plan"]].assign(age=members["age"].where(members["age"] > 0))
     answers = tuning.as_matrix(members["left"], "classification")
