@@ -45,6 +45,8 @@ class Targets:
         return weights * sums, weights * ballots.counts
 
     def mean(self, ballots: Ballots, weighting: str, own_rows: np.ndarray | None) -> np.ndarray:
+        if weighting == "uniform" and ballots.shares is None:
+            return total(self.values.take(ballots.rows)) / ballots.rows.shape[1]
         sums, weights = self.mean_terms(ballots, weighting, own_rows)
         return total(sums) / total(weights)
 

@@ -70,7 +70,8 @@ def elect(votes: np.ndarray, merits: Merits) -> np.ndarray:
     first class wins.
     """
     leaders = _leaders(votes)
-    winners = leaders.argmax(axis=0)
+    # Across two classes, argmax spends all its time starting loops.
+    winners = (~leaders[0]).astype(np.intp) if len(votes) == 2 else leaders.argmax(axis=0)
     if np.count_nonzero(leaders) > len(winners):
         level = np.flatnonzero(leaders.sum(axis=0) > 1)
         leaders = leaders[:, level]

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from knnlib.search.metrics import Metric, Minkowski
 from knnlib.search.neighbourhood import TOLERANCE
 from knnlib.search.rounding import Frame, ProductError
-from knnlib.search.rowwise import pick, smallest
+from knnlib.search.rowwise import kth_at_most, marked_columns, pick, smallest
 from knnlib.search.threads import blocks
 
 # How many numbers a block of work may hold: it bounds memory, and keeps a block in the cache.
@@ -30,12 +30,18 @@ class Candidates(NamedTuple):
 class Finder:
     """Lists at least the k nearest points of each query, and at most about ``width``."""
 
+    uses_blas = False
+
     def __init__(self, points: np.ndarray, metric: Metric) -> None:
         self.points, self.metric = points, metric
 
     def first_width(self, k: int) -> int:
         """How many candidates to list at first. A query with more ties is asked again."""
         return k + 2
+
+    def wider(self, width: int) -> int:
+        """How many candidates to list for a query whose ties did not fit."""
+        return width * 4
 
     def serves(self, width: int) -> bool:
         """Whether a list this wide is still cheaper than measuring everything."""
@@ -44,6 +50,10 @@ class Finder:
     def block_size(self, width: int) -> int:
         """How many queries to take at once."""
         return BLOCK_CELLS // width
+
+    def is_worth_threads(self, n_queries: int, k: int) -> bool:
+        """A user's function holds the interpreter, and a small search is over too soon."""
+        return self.metric.formula is not None and n_queries * len(self.points) > 1_000_000
 
     def visiting_order(self, queries: np.ndarray) -> np.ndarray | None:
         """An order in which the queries are cheaper to answer, if there is one."""
@@ -95,15 +105,16 @@ class _RoughFinder(Finder):
 
     metric: Minkowski
 
-    def _shortlist(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the points, and the floor under all the others."""
+    def _shortlist(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the points, padded with -1, and the floor under all the others."""
         raise NotImplementedError
 
     def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
-        points, floor = self._shortlist(queries, width)
+        points, floor = self._shortlist(queries, k, width)
         with np.errstate(over="ignore"):
             distances = self.metric.report(self.metric.paired(queries, self.points, points))
-        return Candidates(*nearest_first(points, distances), self.metric.report(floor))
+        distances[points < 0] = np.inf
+        return Candidates(*nearest_first(points.clip(0), distances), self.metric.report(floor))
 
 
 class NarrowTree(_RoughFinder):
@@ -116,7 +127,7 @@ class NarrowTree(_RoughFinder):
     def block_size(self, width: int) -> int:
         return BLOCK_CELLS // (width * self.points.shape[1])
 
-    def _shortlist(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    def _shortlist(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
         distances, points = self._tree.query(queries, width, p=self.metric.p)
         # SciPy marks an overflowed distance with a point past the last.
         overflowed = distances[:, -1] == np.inf
@@ -128,6 +139,8 @@ class NarrowTree(_RoughFinder):
 class MatrixProduct(_RoughFinder):
     """Shortlists Euclidean neighbours with one float32 matrix product."""
 
+    uses_blas = True
+
     def __init__(self, points: np.ndarray, metric: Metric) -> None:
         super().__init__(points, metric)
         self._frame = Frame(points, metric)
@@ -138,16 +151,22 @@ class MatrixProduct(_RoughFinder):
             self._rows[part, -1] = self._error.reach(near)
 
     def first_width(self, k: int) -> int:
-        return k + 2 + k // 16
+        return 2 * k + 64
 
     def block_size(self, width: int) -> int:
         n_points, n_columns = self.points.shape
-        return max(32, min(8 * BLOCK_CELLS // n_points, 4 * BLOCK_CELLS // (width * n_columns)))
+        return max(
+            32,
+            min(n_columns, 256),
+            min(4 * BLOCK_CELLS // n_points, 32 * BLOCK_CELLS // (width * n_columns)),
+        )
 
-    def _shortlist(self, queries: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    def _shortlist(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
         near = self._frame.place(queries)
         rough = np.column_stack([-2 * near, np.ones(len(near), np.float32)]) @ self._rows.T
-        points = smallest(rough, width)
         squares = self._error.reach(near)
-        floor = self._error.floor(pick(rough, points).max(axis=1) + squares, squares)
-        return points, floor
+        stretch, slacks, _ = self._error.allowance(squares)
+        limits = (kth_at_most(rough, k) + squares).clip(0) * stretch + slacks
+        cut_offs = (limits - squares).astype(np.float32)
+        points, crowded = marked_columns(rough <= cut_offs[:, None], k, width)
+        return points, self._error.floor(cut_offs + squares, squares) * ~crowded

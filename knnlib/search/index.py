@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from knnlib.search.metrics import Metric, Table
 from knnlib.search.neighbourhood import Neighbourhood
 from knnlib.search.planner import Planner
 from knnlib.search.rowwise import put_rows
-from knnlib.search.threads import blocks, run_all, thread_count
+from knnlib.search.threads import blocks, one_blas_thread, run_all, thread_count
 
 ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
 
@@ -123,13 +124,14 @@ class _Search:
             own_rows = np.arange(n_queries) if self.own else None
             return answer(Neighbourhood(self.index.groups, self.queries, *found[:2], own_rows))
 
+        self.width = width
         outputs: list[np.ndarray] = []
         lock = threading.Lock()
         order = finder.visiting_order(self.queries)
         order = np.arange(n_queries) if order is None else order
 
         def work(block: slice) -> None:
-            for which, neighbourhood in self._settle(finder, order[block], width):
+            for which, neighbourhood in self._settle(finder, order[block], self.width):
                 parts = answer(neighbourhood)
                 with lock:
                     if not outputs:
@@ -137,12 +139,13 @@ class _Search:
                 for output, part in zip(outputs, parts, strict=True):
                     put_rows(output, which, part)
 
-        n_threads = thread_count(n_jobs) if self.index.metric.formula is not None else 1
+        n_threads = thread_count(n_jobs) if finder.is_worth_threads(n_queries, self.n_points) else 1
         n_blocks = -(-n_queries // size)
-        if n_queries >= 64 * n_threads:
+        if n_queries >= 32 * n_threads:
             n_blocks += -n_blocks % n_threads
         try:
-            run_all(work, blocks(n_queries, -(-n_queries // n_blocks)), n_threads)
+            with one_blas_thread if finder.uses_blas and n_threads > 1 else nullcontext():
+                run_all(work, blocks(n_queries, -(-n_queries // n_blocks)), n_threads)
         finally:
             self.over = True  # After an interrupt, this stops the threads that are still busy.
         return tuple(outputs)
@@ -156,19 +159,24 @@ class _Search:
         self, finder: Finder, which: np.ndarray, width: int
     ) -> Iterator[tuple[np.ndarray, Neighbourhood]]:
         """Yield neighbourhoods that provably hold every tie, widening the others' lists."""
-        if self.over:
-            return
-        queries = self.queries.take(which, axis=0)
-        points, distances, floor = finder.find(queries, self.n_points, width)
-        own_rows = which if self.own else None
-        everyone = Neighbourhood(self.index.groups, queries, points, distances, own_rows)
-        if floor is None or (complete := floor > everyone.reach(self.k)).all():
-            yield which, everyone
-            return
-        if complete.any():
-            yield which[complete], everyone.select(complete)
-        which, width = which[~complete], width * 4
-        if not finder.serves(width):
-            finder = Exhaustive(self.index.points, self.index.metric)
         for block in blocks(len(which), self._block_size(finder, width)):
-            yield from self._settle(finder, which[block], width)
+            if self.over:
+                return
+            asked = which[block]
+            queries = self.queries.take(asked, axis=0)
+            points, distances, floor = finder.find(queries, self.n_points, width)
+            own_rows = asked if self.own else None
+            near = Neighbourhood(self.index.groups, queries, points, distances, own_rows)
+            if floor is None or (complete := floor > near.reach(self.k)).all():
+                yield asked, near
+                continue
+            if complete.any():
+                yield asked[complete], near.select(complete)
+            wider = finder.wider(width)
+            if not finder.serves(wider):
+                exhaustive = Exhaustive(self.index.points, self.index.metric)
+                yield from self._settle(exhaustive, asked[~complete], wider)
+                continue
+            if len(asked) >= 32 and complete.mean() < 0.5:
+                self.width = wider  # Later blocks will tie as much, so let them start there.
+            yield from self._settle(finder, asked[~complete], wider)

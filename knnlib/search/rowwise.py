@@ -47,21 +47,33 @@ def total(values: np.ndarray) -> np.ndarray:
 
 def smallest(values: np.ndarray, count: int) -> np.ndarray:
     """Return the columns of each row's ``count`` smallest values, in no particular order."""
+    return values.argpartition(count - 1, axis=1)[:, :count]
+
+
+def kth_at_most(values: np.ndarray, k: int) -> np.ndarray:
+    """Return a number for each row that is its k-th smallest value, or a little more."""
     n_rows, n_columns = values.shape
-    fold = int(np.sqrt(n_columns / count))
-    if fold < 3 or n_rows == 1:
-        return values.argpartition(count - 1, axis=1)[:, :count]
-    # A minimum is ten times cheaper than a partition. The smallest values lie in the bundles
-    # of columns with the smallest minima, so only those bundles need partitioning.
-    n_bundles = n_columns // fold
-    minima = values[:, : fold * n_bundles].reshape(n_rows, fold, n_bundles).min(axis=1)
-    bundles = minima.argpartition(count - 1, axis=1)[:, None, :count]
-    columns = np.empty((n_rows, fold * count + n_columns % n_bundles), np.intp)
-    columns[:, : fold * count] = (bundles + n_bundles * np.arange(fold)[:, None]).reshape(
-        n_rows, -1
-    )
-    columns[:, fold * count :] = np.arange(fold * n_bundles, n_columns)
-    return pick(columns, pick(values, columns).argpartition(count - 1, axis=1)[:, :count])
+    fold = max(1, min(16, n_columns // (8 * k)))
+    # Minima are ten times cheaper than a partition, and few small values share a bundle.
+    minima = values[:, : n_columns // fold * fold].reshape(n_rows, fold, -1).min(axis=1)
+    minima.partition(k - 1, axis=1)
+    return minima[:, k - 1]
+
+
+def marked_columns(marks: np.ndarray, least: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """List each row's marked columns, padded with -1 to a width of ``least`` or more.
+
+    A row with more than ``most`` is left empty. Also returns which rows those are.
+    """
+    places = np.flatnonzero(marks)
+    starts = np.arange(0, marks.size + 1, marks.shape[1])
+    lengths = np.diff(np.searchsorted(places, starts))
+    places -= starts[:-1].repeat(lengths)
+    if (crowded := lengths > most).any():
+        places, lengths = places[~crowded.repeat(lengths)], lengths * ~crowded
+    columns = np.full((len(marks), max(least, lengths.max())), -1)
+    columns[np.arange(columns.shape[1]) < lengths[:, None]] = places
+    return columns, crowded
 
 
 def unroll(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

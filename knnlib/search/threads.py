@@ -1,12 +1,14 @@
 """Running blocks of work on several cores."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 
@@ -44,6 +46,33 @@ def run_all(work: Callable[[Task], object], tasks: Sequence[Task], n_threads: in
         pool.shutdown(wait=False, cancel_futures=True)
         raise
     pool.shutdown()
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread while any search runs its products on threads of its own."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    @cached_property
+    def _libraries(self) -> ThreadpoolController:
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        # The limit is the whole process's, so only the last to leave may lift it.
+        with self._lock:
+            if not self._users:
+                self._limit = self._libraries.limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def blocks(count: int, size: int) -> list[slice]:

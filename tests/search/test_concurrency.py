@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.model_selection import GridSearchCV
+from threadpoolctl import threadpool_info
 
 from knnlib import KNNClassifier
 from knnlib.search import Index, make_metric
@@ -93,3 +94,12 @@ def test_predicting_over_the_partitions_of_a_dask_dataframe(expected):
     ):
         found = queries.map_partitions(predict, model, meta=(None, "int64")).compute()
     assert_array_equal(found, expected)
+
+
+def test_searches_on_several_threads_give_blas_its_threads_back():
+    before = threadpool_info()
+    rows = rng.normal(size=(2000, 9))
+    model = KNNClassifier(n_jobs=2).fit(rows, Y[:2000])
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(model.predict, [rows] * 9))
+    assert threadpool_info() == before

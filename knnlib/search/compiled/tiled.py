@@ -64,6 +64,9 @@ class TiledFinder(Finder):
     def first_width(self, k: int) -> int:
         return -(-(k + 3 + k // 8) // KEYS) * KEYS
 
+    def wider(self, width: int) -> int:
+        return width * (16 if width <= 64 else 4)
+
     def serves(self, width: int) -> bool:
         return width <= 8192 and width < len(self.points)
 

@@ -83,6 +83,13 @@ class KdTree(TiledFinder):
         """Return a row of bounds for each child of ``n_tiles`` tiles, given its box."""
         return np.hstack([low, high])
 
+    def first_width(self, k: int) -> int:
+        # In more columns a descent costs enough that room for ties beats making it twice.
+        return super().first_width(k + 16 * (self.points.shape[1] > 3))
+
+    def is_worth_threads(self, n_queries: int, k: int) -> bool:
+        return n_queries * (k + 10) * self.points.shape[1] ** 2 > 500_000
+
     def visiting_order(self, queries: np.ndarray) -> np.ndarray | None:
         return (
             self._splits.by_home(queries)
