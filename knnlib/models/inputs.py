@@ -32,13 +32,14 @@ def check_count(name: str, value: Any) -> int:
 def read_features(model: Any, X: Any, metric: Metric, *, reset: bool) -> Table:
     """Return X as a float matrix or, if it has categories that the metric takes, a DataFrame.
 
-    With ``reset`` the model records X's columns; without, X must have the recorded ones.
+    With ``reset`` the model records X's columns, and gets a copy that later changes to X cannot
+    reach. Without, X must have the recorded columns.
     """
     if type(X) is not np.ndarray or X.ndim != 2 or not X.size or X.dtype.kind not in "fiub":
         X = _as_table(X)
     if reset or not _has_fitted_columns(model, X):
         _check_columns(model, X, reset)
-    table = _typed(X, metric)
+    table = _typed(X, metric, copy=reset)
     if isinstance(table, pd.DataFrame) or not _all_finite(table):
         _check_cells(table, X, metric)
     return table
@@ -91,11 +92,11 @@ def _check_columns(model: Any, X: Any, reset: bool) -> None:
         ) from None
 
 
-def _typed(X: Table, metric: Metric) -> Table:
+def _typed(X: Table, metric: Metric, *, copy: bool) -> Table:
     """Turn every column of numbers into float64, and refuse text unless the metric takes it."""
     if isinstance(X, np.ndarray):
         if X.dtype.kind in "fiub":
-            return np.asarray(X, dtype=np.float64)
+            return np.array(X, dtype=np.float64, order="C", copy=copy or None)
         X = pd.DataFrame(X)
     elif all(dtype.kind in "fiub" for dtype in set(X.dtypes.tolist())):
         return np.array(X.to_numpy(dtype=np.float64, na_value=np.nan), order="C")

@@ -12,6 +12,8 @@ from sklearn.model_selection import LeaveOneOut
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take_rows
 
+from knnlib.progress import progress
+
 
 def final_step(estimator: Any) -> Any:
     """Return the estimator at the end of a Pipeline, or the estimator itself."""
@@ -60,7 +62,9 @@ class LeftOut(Predictions):
         if not isinstance(self.model, Pipeline) and not self.model._index.metric.learns:
             return _predict_each_k(self.model, None, self.ks, **options)
         parts = []
-        for others, one in LeaveOneOut().split(self.X):
+        for others, one in progress(
+            LeaveOneOut().split(self.X), "Leaving one out", total=len(self.y)
+        ):
             model = clone(self.model).fit(take_rows(self.X, others), take_rows(self.y, others))
             part = _predict_each_k(model, take_rows(self.X, one), self.ks, **options)
             if self.classes is not None:  # The row left out may be the only one of its class.

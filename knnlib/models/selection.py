@@ -13,6 +13,7 @@ from sklearn.utils import _safe_indexing as take_rows
 from knnlib.models.inputs import check_count, read_target
 from knnlib.models.scoring import LeftOut, Predictions, final_step, score_each_k
 from knnlib.models.voting import VotingBase
+from knnlib.progress import progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +117,7 @@ def _cross_validate(
     estimator: Any, X: Any, y: Any, ks: np.ndarray, scoring: Any, splits: Iterable[Any]
 ) -> Iterator[tuple[np.ndarray, ...]]:
     """Yield the train and validation scores of each fold."""
-    for split in splits:
+    for split in progress(list(splits), "Cross-validating"):
         sides = [(take_rows(X, rows), take_rows(y, rows)) for rows in split]
         model = clone(estimator).fit(*sides[0])
         usable = _at_most(ks, final_step(model).n_samples_fit_)

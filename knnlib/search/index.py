@@ -26,6 +26,7 @@ class Index:
     Parameters
     ----------
     table : a float matrix or, if the metric takes text, a DataFrame whose numbers are float64.
+        It is not copied, so it must not change.
     metric : the distance, which is fitted here.
     algorithm : how large searches find candidates. It never changes an answer.
     kinds : a whole number for each row. Identical rows of different kinds are not collapsed.
@@ -60,8 +61,6 @@ class Index:
         self.groups = group_rows(rows, kinds)
         if not self.groups.all_distinct:
             rows = rows.take(self.groups.first_rows, axis=0)
-        elif isinstance(table, np.ndarray) and np.may_share_memory(rows, table):
-            rows = rows.copy()  # The caller may change their array after fitting.
         self.points = rows
         self._planner = Planner(rows, metric, algorithm)
 

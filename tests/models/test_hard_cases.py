@@ -98,9 +98,10 @@ def test_a_high_minkowski_power_does_not_overflow():
     assert_allclose(search.kneighbors([[0, 0]])[0], [[800]])
 
 
-def test_changing_the_array_after_fit_changes_nothing():
+@pytest.mark.parametrize("wrap", [np.asarray, lambda X: pd.DataFrame(X, copy=False), memoryview])
+def test_changing_the_array_after_fit_changes_nothing(wrap):
     X, y = column(0, 10), np.array([1.0, 2.0])
-    model = KNNRegressor(1).fit(X, y)
+    model = KNNRegressor(1).fit(wrap(X), y)
     X[:], y[:] = X[::-1].copy(), 0
     assert model.predict([[1]]) == [1]
 
