@@ -66,8 +66,27 @@ def fit_and_predict() -> None:
             _compare(n_rows, n_columns, interface)
     _compare(1_000, 8, "Pipeline, text labels")
     _compare(50_000, 20, "Pipeline, text labels")
-    heading("Heavy ties", *COLUMNS)
+    heading("Real and heavily tied tables", *COLUMNS)
     rng = np.random.default_rng(0)
+    loans, digits = datasets.load_loans(), datasets.load_digits()
+    tables = {
+        "Loans, unscaled": (loans.pop("Personal Loan"), loans),
+        "Digits": (digits.pop("digit"), digits),
+        "5,000 × 6 answers from 0 to 4": (
+            rng.integers(3, size=5000),
+            rng.integers(5, size=(5000, 6)),
+        ),
+    }
+    for name, (y, X) in tables.items():
+        cut = len(X) * 4 // 5
+
+        def run(
+            kind: Any, n_jobs: int | None = None, job: Any = (X[:cut], y[:cut], X[cut:])
+        ) -> Any:
+            return _fit_and_predict(kind(n_jobs=n_jobs), *job)
+
+        ours = best_time(partial(run, KNNClassifier), 30)
+        versus(name, ours, _at_its_best(partial(run, KNeighborsClassifier), 30))
     X, y = rng.integers(2, size=(250_000, 4)), rng.integers(2, size=200_000)
     job = X[:200_000], y, X[200_000:]
     versus(
