@@ -9,7 +9,6 @@ from nbformat.v4 import new_markdown_cell
 from knnlib import exercises
 from knnlib.exercises import Exercise
 
-_LIVE_ONLY = re.compile(r"\bplots\.explore_\w+\(|\bipywidgets\b")
 _WIDGET_NOTE = """\
 :::{note}
 This cell's output is interactive, so it shows only in a running notebook. `knnlib lab` opens one.
@@ -31,7 +30,7 @@ def for_the_web(notebook: NotebookNode, number: str) -> NotebookNode:
             web.cells += [new_markdown_cell(_help(lesson.exercises[name])) for name in names]
         elif code.startswith("lesson.quiz("):
             cell.metadata["tags"] = ["remove-input"]
-        elif _LIVE_ONLY.search(code) and "nbval-ignore-output" in cell.metadata.get("tags", []):
+        elif "widget" in cell.metadata.get("tags", []):
             cell.outputs = []
             web.cells.append(new_markdown_cell(_WIDGET_NOTE))
     return web
