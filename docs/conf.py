@@ -23,6 +23,7 @@ autodoc_default_options = {
     "RegressorMixin,TransformerMixin,_MetadataRequester,_SetOutputMixin",
     "exclude-members": "set_fit_request,set_predict_request,set_score_request",
 }
+napoleon_use_ivar = True
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"
 toc_object_entries_show_parents = "hide"

@@ -3,6 +3,9 @@
 Call `use_style` once. Each drawing function takes ``ax=None`` and returns a matplotlib Axes
 to add to. End the figure with `show`, which needs a description for those who cannot see it.
 
+For figures of your own, `COLOURS` and `MARKERS` give each class its look, and the colours have
+names: `BLUE`, `ORANGE`, `GREEN`, `PURPLE`, `RED`, `SKY`, `YELLOW`, `INK` and `GREY`.
+
 >>> from knnlib import KNNClassifier, datasets, plots
 >>> table = datasets.load_fifteen_points()
 >>> x, y, label = table.columns
