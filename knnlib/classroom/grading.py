@@ -11,7 +11,7 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-from knnlib.classroom.marking import Conditions, Result, code_cells, lessons_in, mark
+from knnlib.classroom.marking import UNANSWERED, Conditions, Result, code_cells, lessons_in, mark
 
 # What editors, archivers and file managers leave behind.
 _LITTER = shutil.ignore_patterns(".*", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
@@ -125,4 +125,4 @@ def _combined(results: list[tuple[str, Result]]) -> Result:
 
 
 def _merit(status: str) -> tuple[bool, bool, bool]:
-    return status == "passed", status == "wrong", status not in ("not attempted", "not run")
+    return status == "passed", status == "wrong", status not in UNANSWERED

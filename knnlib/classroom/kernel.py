@@ -20,8 +20,8 @@ _START_ATTEMPTS = 3  # another program can take a port between its choice and it
 class OwnKernelSpecs(KernelSpecManager):
     """Looks in no kernel folder, which leaves only the running interpreter's kernel."""
 
-    def _kernel_dirs_default(self) -> list[str]:
-        return []
+    def __init__(self, **options: Any) -> None:
+        super().__init__(kernel_dirs=[], **options)
 
 
 class KernelDiedError(ChildProcessError):

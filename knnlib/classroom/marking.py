@@ -15,6 +15,7 @@ from knnlib.classroom.kernel import Kernel, after, running_kernel
 _OPENS_LESSON = re.compile(r"""^[^#\n]*\blesson\(\s*["']?(\d+)""", re.MULTILINE)
 _VERDICTS = "__import__('knnlib.exercises').exercises.lesson({!r}).verdicts()"
 _INTERRUPTIONS = 1
+UNANSWERED = ("not attempted", "not run")
 
 
 class Mark(NamedTuple):
@@ -51,6 +52,7 @@ def code_cells(file: Path) -> list[str] | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             cells = read_notebook(file).cells
+        # nbformat only logs an invalid notebook. Adding "" raises for a source that is not text.
         return [cell.source + "" for cell in cells if cell.cell_type == "code"]
     except Exception:  # nbformat raises many kinds of error at malformed files
         return None
@@ -121,9 +123,7 @@ class _Run:
 
     def _settle(self, cell: str, status: str) -> None:
         """Give a status to the exercises of a cell whose checks gave none."""
-        for key, found in self.result.marks.items():
-            if key[1] in exercises.checked_in(cell) and found.status in (
-                "not run",
-                "not attempted",
-            ):
-                self.result.marks[key] = Mark(status)
+        checked = exercises.checked_in(cell)
+        for (lesson, name), found in self.result.marks.items():
+            if name in checked and found.status in UNANSWERED:
+                self.result.marks[lesson, name] = Mark(status)
