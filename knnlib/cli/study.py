@@ -3,6 +3,8 @@
 import argparse
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +71,15 @@ def _say(text: object = "") -> None:
     print(str(text).encode(encoding, "replace").decode(encoding))
 
 
+@contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise OSError("There is not enough memory for this table; save a part of it.") from None
+
+
+@_within_memory()
 def _study(args: argparse.Namespace) -> int:
     from knnlib.study import run_study
     from knnlib.tables.messages import shown
@@ -88,6 +99,7 @@ def _study(args: argparse.Namespace) -> int:
     return 0
 
 
+@_within_memory()
 def _predict(args: argparse.Namespace) -> int:
     from knnlib.study import load_study
     from knnlib.study.folder import is_study_file
@@ -107,7 +119,10 @@ def _predict(args: argparse.Namespace) -> int:
         warnings.simplefilter("always", UserWarning)
         predictions = study.predict(new, **_reading(args))
     write_csv(predictions.convert_dtypes(), out)  # so that one empty cell does not turn 7 into 7.0
-    for remark in remarks:
-        _say(remark.message)
-    _say(f"Wrote {counted(len(predictions), 'prediction')} to {out}")
+    for remark in [*predictions.attrs["notes"], *(each.message for each in remarks)]:
+        _say(remark)
+    made = predictions.iloc[:, -1].count()
+    if empty := len(predictions) - made:
+        _say(f"Kept {counted(empty, 'empty row')} in place, with no prediction.")
+    _say(f"Wrote {counted(made, 'prediction')} to {out}")
     return 0

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from knnlib.search import content_order
+from knnlib.search import content_order, group_rows
 from knnlib.study.codes import blank_codes, find_codes
+from knnlib.study.labels import fold, one_spelling
 from knnlib.study.words import counted
 from knnlib.tables.messages import flag, shown
 
@@ -18,6 +19,7 @@ MOST_ROWS = 2_000_000
 MOST_COLUMNS = 1_000
 MOST_CLASSES = 100
 MOST_NUMBERED_CLASSES = 12
+LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,6 @@ def kind_of(column: pd.Series) -> str:
     return {"M": "date", "i": "number", "f": "number"}.get(column.dtype.kind, "category")
 
 
-def fold(texts: pd.Series) -> pd.Series:
-    """Return texts without their case and outer spaces, and with "" for an empty cell."""
-    places, distinct = texts.astype("str").fillna("").factorize()
-    return pd.Series(distinct.str.strip().str.casefold().take(places), index=texts.index)
-
-
 def ranks(column: pd.Series) -> np.ndarray:
     """Number a column's values in their sorted order, with -1 or 0 for an empty cell."""
     return (fold(column) if kind_of(column) == "category" else column).factorize(sort=True)[0]
@@ -52,21 +48,16 @@ def clean(table: pd.DataFrame, target: str, task: str | None, real: Collection[f
     columns, codes, notes = {}, {}, []
     for name, column in table.items():
         if kind_of(column) == "category":
-            columns[name], merged = _one_spelling(column)
-            if merged:
-                each = "class" if name == target else "category"
-                remark = f"Labels in {shown(name)} that differ only in case or outer spaces"
-                notes.append((name, f"{remark} count as one {each}, such as {shown(merged[0])}."))
-            continue
-        if kind_of(column) == "number":
-            if found := find_codes(column, real):
-                codes[name] = found
-            column = blank_codes(column, found)
+            column, merged = one_spelling(column, "class" if name == target else "category")
+            notes += [(name, note) for note in merged]
+        elif kind_of(column) == "number" and (found := find_codes(column, real)):
+            codes[name], column = found, blank_codes(column, found)
         columns[name] = column
     rows = pd.DataFrame(columns)
     if unanswered := int(rows[target].isna().sum()):
         rows = rows.dropna(subset=[target])
         notes.append((target, f"Left out {counted(unanswered, 'row')} with no {shown(target)}."))
+    _check_magnitudes(rows)
     task = _settle_task(rows[target], task)
     if task == "classification" and kind_of(rows[target]) == "number":
         # scikit-learn takes no fractions as classes, so grades such as 2.5 become text.
@@ -81,14 +72,14 @@ def _check_size(table: pd.DataFrame) -> None:
             raise ValueError(f"The table has {found:,} {unit}; a study takes {limit:,} at most.")
 
 
-def _one_spelling(column: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Give each label its commonest spelling, and list the labels that had several."""
-    spellings = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    written = spellings.index.to_series()
-    keys = fold(written)
-    usual = written.str.strip().groupby(keys).transform("first").mask(keys == "")
-    merged = usual[keys.duplicated()].dropna().unique().tolist()
-    return column.map(usual).astype("str"), merged
+def _check_magnitudes(rows: pd.DataFrame) -> None:
+    for name, column in rows.items():
+        largest = column.abs().max() if kind_of(column) == "number" else 0
+        if largest > LARGEST or 0 < largest < 1 / LARGEST:
+            raise ValueError(
+                f"The numbers in {shown(name)} reach {largest:.3g} in size, too extreme to "
+                "compute with; give them in another unit, or name a code with --missing."
+            )
 
 
 def _is_whole(column: pd.Series) -> bool:
@@ -108,7 +99,7 @@ def _settle_task(answers: pd.Series, task: str | None) -> str:
     if len(counts) == 1:
         raise ValueError(
             f"{name} has only one class or value, {shown(counts.index[0])}: "
-            "there is nothing to predict."
+            "there is nothing to predict. An empty cell counts as no answer."
         )
     if task is None:
         few = len(counts) <= min(MOST_NUMBERED_CLASSES, len(answers) / FEWEST_IN_A_CLASS)
@@ -142,5 +133,4 @@ def _check_classes(counts: pd.Series, name: str, kind: str) -> None:
 def _in_content_order(rows: pd.DataFrame) -> pd.DataFrame:
     content = np.column_stack([ranks(column).astype(np.int32) for _, column in rows.items()])
     order = content_order(content)
-    is_new = np.diff(content[order], axis=0).any(axis=1)
-    return rows.iloc[order].set_axis(np.concatenate([[0], is_new.cumsum()]))
+    return rows.iloc[order].set_axis(group_rows(content[order]).point_of)

@@ -32,16 +32,23 @@ def find_codes(column: pd.Series, real: Collection[float] = ()) -> list[float]:
 
 
 def _codes_at_start(values: np.ndarray, counts: np.ndarray, real: Collection[float]) -> list[float]:
-    for size in range(min(MOST_AT_ONE_END, len(values) - 2), 0, -1):
+    # One other value is too little to judge by, except beside the likes of -999.
+    others = 1 if len(values) and values[0] <= -99 else 2
+    for size in range(min(MOST_AT_ONE_END, len(values) - others), 0, -1):
         low, high = sorted([values[size], values[-1]])
         suspects = zip(values[:size].tolist(), counts[:size].tolist(), strict=True)
         if all(value not in real and is_code(value, low, high, n) for value, n in suspects):
             return values[:size].tolist()
+    if len(values) <= 12 or values[0] in real:
+        return []
+    is_heap, gap = counts[0] > 3 * counts[1:4].max(), values[1] - values[0]
+    # On a scale that itself runs far below zero, -999 shows as a heap beyond a gap.
+    is_nines = values[0] <= -99 and NINES.fullmatch(f"{values[0]:.15g}")
+    if is_nines and is_heap and gap > 0.05 * abs(values[-1] - values[1]):
+        return values[:1].tolist()
     # -1 is a code only as the lone negative of a long scale, and in a heap or beyond a gap.
-    is_lone = len(values) > 12 and values[0] == -1 and values[1] >= 0 and -1 not in real
-    if is_lone and counts[0] > 1 and (values[1] >= 5 or counts[0] > 3 * counts[1:4].max()):
-        return [-1.0]
-    return []
+    is_lone = values[0] == -1 and values[1] >= 0
+    return [-1.0] if is_lone and counts[0] > 1 and (values[1] >= 5 or is_heap) else []
 
 
 def is_code(value: float, low: float, high: float, count: int = 1) -> bool:

@@ -27,7 +27,8 @@ def shuffle_losses(model: Model, weights: dict[str, float], seed: int) -> dict[s
     """Return the skill lost in cross-validation when a column is shuffled, the largest first."""
     settings, rng = model.settings, random_stream(seed, "shuffle")
     used = sorted((name for name in weights if weights[name]), key=lambda name: -weights[name])
-    owners = np.array([each.column for each in settings.rulers for _ in set(each.axes())])
+    one_row = model.training[:1]
+    owners = np.array([each.column for each in settings.rulers for _ in each.place(one_row)[0]])
     kinds = strata(model.training[settings.target], settings.task)
     size = min(MOST_ROWS_COMPARED, MOST_CELLS // len(owners))
     chosen = sample(kinds, size, rng, floor=size // 50)

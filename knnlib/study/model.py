@@ -9,6 +9,7 @@ import pandas as pd
 
 from knnlib.models.classifier import KNNClassifier
 from knnlib.models.regressor import KNNRegressor
+from knnlib.study.labels import by_size
 from knnlib.study.rulers import Ruler, place
 
 
@@ -93,9 +94,3 @@ class Model:
         voters = self.knn.explain(place(self.settings.rulers, row))
         rows = self.training.iloc[voters.index].reset_index(drop=True)
         return rows, voters[["distance", "weight"]].reset_index(drop=True)
-
-
-def by_size(labels: pd.Series) -> list[Any]:
-    """Return the classes from the largest to the smallest, and equals in sorted order."""
-    counts = labels.value_counts().sort_index()
-    return counts.sort_values(ascending=False, kind="stable").index.tolist()

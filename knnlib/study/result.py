@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from knnlib.study.cleaning import fold, kind_of
+from knnlib.study.cleaning import kind_of
 from knnlib.study.codes import blank_codes, is_code
+from knnlib.study.labels import fold, spelt_like
 from knnlib.study.model import Model
 from knnlib.study.rulers import CategoryRuler
 from knnlib.study.source import Source, as_file
@@ -17,6 +18,8 @@ from knnlib.tables import Schema, read_table
 from knnlib.tables.messages import listed, shown
 from knnlib.tables.names import unique_names
 
+FAR = 3  # times the width of the training range
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
@@ -24,11 +27,17 @@ class Study:
 
     Attributes
     ----------
-    results : the contents of results.json.
-    model : the `settings` and the `training` rows.
-    held_out : the rows that it was scored on.
-    schema, codes, real : how the file was read, so that new files are read alike.
+    results : dict
+        The contents of results.json.
+    model : Model
+        The `settings` and the `training` rows.
+    held_out : DataFrame
+        The rows that it was scored on.
+    schema, codes, real
+        How the file was read, so that new files are read alike.
 
+    Examples
+    --------
     >>> from knnlib import datasets, run_study
     >>> study = run_study(datasets.load_iris(), "species")
     >>> flower = dict(sepal_length=5, sepal_width=3.4, petal_length=1.5, petal_width=0.2)
@@ -57,14 +66,17 @@ class Study:
     def predict(self, new: Source, **reading: Any) -> pd.DataFrame:
         """Return the rows of a file or DataFrame, in order, with the predictions beside them.
 
-        Columns are matched by name. `reading` holds options of `read_table`. A warning names
-        empty columns, and categories and codes for "no value" that the study never saw.
+        Columns are matched by name. A wholly empty row keeps its place and gets no prediction.
+        `reading` holds options of `read_table`, whose notes are in the result's `attrs`. A warning
+        names empty columns, new categories, new codes for "no value" and numbers far out of range.
         """
         table = self._read(new, reading)
         answers = self.model.predict(self._features(table))
-        if isinstance(new, pd.DataFrame):
-            table, answers = new, answers.set_axis(new.index)
-        return _side_by_side(table, answers)
+        answers = answers[table.notna().any(axis=1)].reindex(table.index)
+        given = new if isinstance(new, pd.DataFrame) else table
+        result = _side_by_side(given, answers.set_axis(given.index))
+        result.attrs["notes"] = table.attrs["notes"]
+        return result
 
     def explain(self, row: pd.DataFrame | pd.Series | dict[str, Any]) -> pd.DataFrame:
         """Return the training rows that vote on one row, with their `distance` and `weight`."""
@@ -79,6 +91,9 @@ class Study:
                 f"{path.name} lacks {counted(len(lacking), 'column')} that the model needs: "
                 f"{listed(lacking)}. It has {listed(list(table))}."
             )
+        for name in self.results["features"]:
+            if f"{name} (2)" in table and f"{name} (2)" not in self.schema["kinds"]:
+                raise ValueError(f"{path.name} has two columns named {shown(name)}; rename one.")
         return table
 
     def _features(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -95,6 +110,10 @@ class Study:
             elif kind_of(known) == "number":
                 column = blank_codes(column, self.codes.get(name, []))
                 features[name] = blank_codes(column, self._new_codes(column, known))
+                if self.results["weights"][name]:
+                    _check_range(features[name], known)
+            elif kind_of(known) == "category":
+                features[name] = spelt_like(column, known)
         for ruler in self.model.settings.rulers:
             if isinstance(ruler, CategoryRuler):
                 column = features[ruler.column].dropna()
@@ -119,5 +138,16 @@ def _side_by_side(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table, added.set_axis(names, axis=1)], axis=1)
 
 
+def _check_range(column: pd.Series, known: pd.Series) -> None:
+    """Grams for kilograms, or 5 for 5%, would otherwise pass as the end of the known range."""
+    low, high = known.min(), known.max()
+    reach = FAR * (high - low)
+    far = column[(column < low - reach) | (column > high + reach)]
+    if len(far):
+        remark = f"lies far outside the study's {number(low)} to {number(high)}; check the unit"
+        _warn(column, list(map(number, far.unique())), remark)
+
+
 def _warn(column: pd.Series, values: list[str], remark: str) -> None:
-    warnings.warn(f"In {shown(column.name)}, {listed(values, 5)} {remark}.", stacklevel=4)
+    which = "each of " * (len(values) > 1) + listed(values, 5)
+    warnings.warn(f"In {shown(column.name)}, {which} {remark}.", stacklevel=4)

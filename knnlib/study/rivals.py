@@ -10,7 +10,8 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 from threadpoolctl import threadpool_limits
 
 from knnlib.search.threads import thread_count
-from knnlib.study.model import by_size, decide
+from knnlib.study.labels import by_size
+from knnlib.study.model import decide
 from knnlib.study.rulers import place, plain_rulers
 from knnlib.study.scores import best_threshold, common_class
 from knnlib.study.splitting import random_stream, sample, strata

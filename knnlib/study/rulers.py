@@ -10,7 +10,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from knnlib.study.cleaning import fold, kind_of
+from knnlib.study.cleaning import kind_of
+from knnlib.study.labels import by_size, fold
 
 DATE_PARTS = ("days", "month", "day_of_week", "hour")
 MOST_PIECES = 12
@@ -101,20 +102,20 @@ def place(rulers: Sequence[Ruler], table: pd.DataFrame) -> np.ndarray:
 
 def plain_rulers(table: pd.DataFrame) -> list[Ruler]:
     """Return rulers that standardise numbers and dates, and put categories one-hot."""
-    counts = {
-        name: fold(column).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    labels = {
+        name: by_size(fold(column))
         for name, column in table.items()
         if kind_of(column) == "category"
     }
     most_categories = _fair_share(
-        np.array([len(each) for each in counts.values()]),
+        np.array([len(each) for each in labels.values()]),
         int(np.clip(CATEGORY_CELLS // len(table), *CATEGORIES_IN_ALL)),
     )
     pieces = max(1, min(MOST_PIECES, len(table) // 25, MOST_PIECES_IN_ALL // table.shape[1]))
     rulers: list[Ruler] = []
     for name, column in table.items():
-        if name in counts:
-            categories = counts[name].index[:most_categories].tolist()
+        if name in labels:
+            categories = labels[name][:most_categories]
             rulers.append(CategoryRuler(name, categories, [1.0] * len(categories)))
             continue
         whole, *parts = DATE_PARTS if kind_of(column) == "date" else [None]

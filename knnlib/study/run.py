@@ -30,6 +30,7 @@ from knnlib.study.tuning import Tuning, tune
 from knnlib.study.verdict import verdict
 from knnlib.tables import find_column, read_table, schema_of
 from knnlib.tables.messages import listed, shown
+from knnlib.tables.names import several
 
 Columns = str | int | Iterable[str | int]
 
@@ -52,14 +53,22 @@ def run_study(
 
     Parameters
     ----------
-    source : a file or a DataFrame. By default, the course's loan table.
-    target : the column to predict, by name or by number from 1.
-    out : a folder for the report and the model. Without it, nothing is written.
-    seed : settles the split and every other random step.
-    task : "classification" or "regression". By default, told from the target.
-    keep, drop : columns to use, or to leave out, whatever the study makes of them.
-    real : numbers, such as -999, that are real values and not codes for "no value".
-    reading : options of `read_table`, such as `sep` and `sheet`.
+    source : str, path or DataFrame, optional
+        The table. By default, the course's loan table.
+    target : str or int
+        The column to predict, by name or by number from 1.
+    out : str or path, optional
+        A folder for the report and the model. Without it, nothing is written.
+    seed : int, default=0
+        Settles the split and every other random step.
+    task : {"classification", "regression"}, optional
+        By default, told from the target.
+    keep, drop : str, int or a list of them
+        Columns to use, or to leave out, whatever the study makes of them.
+    real : float or list of float
+        Numbers, such as -999, that are real values and not codes for "no value".
+    **reading
+        Options of `read_table`, such as `sep` and `sheet`.
 
     Examples
     --------
@@ -91,10 +100,12 @@ def run_study(
 
         choices: dict[str, Any] = {
             "task": task,
-            "keep": [column(name) for name in _several(keep)],
-            "drop": [column(name) for name in _several(drop)],
-            "real": [float(value) for value in _several(real)],
+            "keep": [column(name) for name in several(keep)],
+            "drop": [column(name) for name in several(drop)],
+            "real": [float(value) for value in several(real)],
         }
+        if not np.isfinite(choices["real"]).all():
+            raise ValueError(f"--real takes finite numbers; got {listed(choices['real'])}.")
         study, predicted = _study(table, column(target), origin, bar, **choices)
         if destination is not None:
             # Only a report needs matplotlib, which is slow to load.
@@ -103,10 +114,6 @@ def run_study(
             _stage(bar, "Writing the report", 5)
             folder.save(study, report_files(study, predicted, path.name), destination)
     return study
-
-
-def _several(given: Any) -> list[Any]:
-    return list(given) if np.iterable(given) and not isinstance(given, str) else [given]
 
 
 def _stage(bar: tqdm, name: str, share_just_done: float) -> None:

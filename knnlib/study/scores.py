@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score, r2_score
 
-from knnlib.study.model import by_size, decide
+from knnlib.study.labels import by_size
+from knnlib.study.model import decide
 from knnlib.study.splitting import random_stream
 
 # Once one class has this share of the rows, accuracy says little and F1 is the measure.

@@ -17,11 +17,13 @@ MOST_ROWS_EXAMINED = 50_000
 
 IDENTIFIER = re.compile(
     r"(^| )(id|uuid|guid|key|ssn|isbn|sku|e ?mail|(tele)?phone)$|^id "
-    r"|^(name|row|index|idx|no|nr|unnamed 0|#)$"
+    r"|^(name|row|index|idx|no|nr|unnamed 0|#|mobile|tel|fax|(street |home )?address)$"
     r"|(^| )(sur|first|last|full|row|user|account|serial|code|case|record|invoice|order|ticket"
     r"|customer|client|patient|phone|card|sample|member|employee|student|policy|reference)"
     r" ?(id|names?|number|num|no|nr)$"
 )
+PERSON = re.compile(r"customer|client|patient|user|member|employee|student|person|contact")
+EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
 POSTCODE = re.compile(r"(^| )(zip( ?code)?|post(al)? ?code|plz)$")
 UNNAMED = re.compile(r"column \d+")
 
@@ -77,14 +79,17 @@ def _unusable(column: pd.Series, telling: float) -> str | None:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(column.name))
     name = " ".join(re.findall(r"[^\W_]+|#", words.lower()))
     is_many = distinct > 30 or (distinct > 8 and share > 0.5)
-    if kind == "category" and is_many:
+    if kind == "category" and filled.iloc[:1000].str.contains(EMAIL).mean() > 0.5:
+        return "It is an identifier: it holds e-mail addresses."
+    # A box that few people filled in has few values, but no two alike.
+    if kind == "category" and (is_many or (distinct > 2 and share == 1)):
         if share > 0.2 and filled.iloc[:1000].str.count(r"\s+").mean() >= 4:
             return "It is free text, which has no distance."
         if share > 0.5:
             return "It is an identifier or a name: most rows have a value of their own."
     if kind == "date" or not is_many or (kind == "number" and (filled % 1 != 0).any()):
         return None
-    if IDENTIFIER.search(name):
+    if IDENTIFIER.search(name) or (kind == "category" and PERSON.fullmatch(name)):
         return "It is an identifier: it says which row this is, not what the row is like."
     if kind == "category":
         return None

@@ -38,11 +38,16 @@ class Tuning:
 
     Attributes
     ----------
-    settings : the winner.
-    scaling : "plain", "halfway" or "learned": how far its rulers are stretched.
-    trials : a line for each scaling, metric and vote, with its best `k` and its `skill`.
-    curve : the winner's skill by k, as `chosen`, after that of plain scaling if it lost.
-    rows : how many rows the trials used.
+    settings : Settings
+        The winner.
+    scaling : {"plain", "halfway", "learned"}
+        How far its rulers are stretched.
+    trials : DataFrame
+        A line for each scaling, metric and vote, with its best `k` and its `skill`.
+    curve : DataFrame
+        The winner's skill by k, as `chosen`, after that of plain scaling if it lost.
+    rows : int
+        How many rows the trials used.
     """
 
     settings: Settings

@@ -8,6 +8,7 @@ from knnlib.tables.messages import shown
 
 RIVALS = {"linear": "a linear model", "forest": "a random forest"}
 MEASURES = {"accuracy": "accuracy", "f1": "F1", "r2": "R²"}
+GOOD = 0.5  # of the way from guessing to a perfect score
 WORTH_SWITCHING = 0.03
 WIDE_INTERVAL = 0.2
 
@@ -50,14 +51,14 @@ def verdict(results: Results) -> dict[str, Any]:
     elif not learns["knn"]:
         finding = "no pattern"
         headline = f"KNN is the wrong tool here: it predicts {target} no better than guessing."
-        if results["interval"][1] - score[trivial] > 0.25:
+        if results["interval"][1] - score[trivial] > min(0.25, GOOD * (1 - score[trivial])):
             headline = f"There are too few rows to show that KNN can predict {target}."
         advice = "Luck alone could explain KNN's score, so do not rely on it."
         if not any(learns.values()):
             advice += " The other models do not clearly beat guessing either."
     else:
         gained = (score["knn"] - score[trivial]) / (1 - score[trivial])
-        finding = "good" if gained >= 0.5 else "modest"
+        finding = "good" if gained >= GOOD else "modest"
         headline = f"KNN predicts {target} well."
         if finding == "modest":
             headline = f"KNN predicts {target} better than guessing, but is often wrong."

@@ -17,6 +17,7 @@ from knnlib.tables.spellings import MISSING, NO_VALUE, is_date, is_number, is_va
 
 # A zero in front, or more digits than a float can hold.
 CODE = r"0\d+|\d{17,}|9\d{15}"
+PLAIN_NUMBER = r"-?\d+(\.\d*)?([eE][+-]?\d+)?"
 FEW_CATEGORIES = 12
 # Slips of the finger and footnote signs, which leave the number before them in no doubt.
 STRAY_MARKS = ":;*†`"
@@ -42,9 +43,11 @@ class Converter:
             for name in [name for name, column in columns.items() if column is None]:
                 columns[name] = self._convert(cells[name], last_chance)
         table = pd.DataFrame(columns, index=cells.index, copy=False)
-        if codes := [float(word) for word in self.missing if re.fullmatch(r"-?\d+(\.\d*)?", word)]:
+        if codes := [float(word) for word in self.missing if re.fullmatch(PLAIN_NUMBER, word)]:
             for name, column in table.select_dtypes("number").items():
-                table[name] = column.mask(column.isin(codes))
+                is_code = column.isin(codes)
+                table[name] = column.mask(is_code)
+                self._note_missing(column[is_code].drop_duplicates().map("{:.15g}".format))
         table.attrs = {
             "notes": self.grid.notes,
             "decimal": self.decimal or _only(self.marks),

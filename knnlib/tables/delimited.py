@@ -98,8 +98,7 @@ def _split(text: str, sep: str) -> Iterator[Row]:
             )
             if end > start:  # a stray quote would swallow the rows after it
                 next(reader_of((line + "\n" for line in lines[start - 1 : end]), sep, strict=True))
-            if row:
-                yield start, row
+            yield start, row or [""]
             start = end + 1
     except csv.Error:
         raise ValueError(

@@ -24,6 +24,8 @@ class Grid:
     sep: str | None = None
     # The cells that a workbook holds as numbers, to which no decimal mark applies.
     stored: pd.DataFrame | None = None
+    # Once the table is cut out: every line below its header, empty ones too.
+    lines: pd.Index | None = None
     notes: list[str] = field(default_factory=list)
 
 

@@ -26,6 +26,7 @@ def cut_out(grid: Grid, header: int | None, like: Schema | None) -> Grid:
     filled = filled_cells(grid.cells)
     if not filled.any():
         raise ValueError("it is empty")
+    lines = grid.cells.index
     grid = replace(grid, cells=_keep(grid.cells, np.asarray(filled.any(axis=1))))
     top = Top(grid)
     start, has_header = _start(grid, top, header, like)
@@ -60,7 +61,8 @@ def cut_out(grid: Grid, header: int | None, like: Schema | None) -> Grid:
     body = body.loc[:, keep]
     if grid.stored is not None:
         grid.stored = grid.stored[body.columns].set_axis(names, axis=1)
-    return replace(grid, cells=body.set_axis(names, axis=1))
+    lines = lines[lines >= start + has_header]
+    return replace(grid, cells=body.set_axis(names, axis=1), lines=lines)
 
 
 def _start(grid: Grid, top: Top, header: int | None, like: Schema | None) -> tuple[int, bool]:
@@ -98,8 +100,10 @@ def _without_footer(grid: Grid, body: pd.DataFrame, top: Top) -> pd.DataFrame:
         elif (body.iloc[:-1, position] == label).any():
             is_footer = False
         elif TOTAL.fullmatch(label) or SUMMARY.fullmatch(label) or TOTAL.match(label):
-            marked_off = apart or out_of_place or fill(row) < top.usual_fill
-            is_footer = marked_off or bool(TOTAL.fullmatch(label))
+            # Max may be a customer and Total a supplier: then the row says more in words.
+            is_bare = sum(map(is_word, row)) == 1
+            is_short = fill(row) < top.usual_fill or bool(TOTAL.fullmatch(label))
+            is_footer = apart or out_of_place or (is_bare and is_short)
         else:
             is_footer = _is_remark(joined(row)) and (apart or out_of_place)
         if not is_footer:

@@ -40,6 +40,13 @@ def find_name(names: Sequence[Any], wanted: str | int, noun: str) -> Any:
     )
 
 
+def several(given: Any) -> list[Any]:
+    """An option that takes nothing, one value or many, as a list."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
+
+
 def folded(name: object) -> str:
     """A name without its case and spaces; an underscore counts as a space."""
     return "".join(unicodedata.normalize("NFKC", str(name)).casefold().replace("_", " ").split())

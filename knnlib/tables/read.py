@@ -15,7 +15,7 @@ from knnlib.tables.delimited import read_delimited
 from knnlib.tables.grid import Grid
 from knnlib.tables.layout import cut_out, without_sums
 from knnlib.tables.messages import shown
-from knnlib.tables.names import find_column
+from knnlib.tables.names import find_column, several
 from knnlib.tables.parquet import read_parquet
 from knnlib.tables.schema import Kind, Schema, known_names
 from knnlib.tables.workbook import read_workbook
@@ -45,15 +45,27 @@ def read_table(
 
     Parameters
     ----------
-    sep : the character between cells, or "tab" or "space".
-    decimal : "." or ",".
-    encoding : such as "utf-8" or "cp1252".
-    header : the line that names the columns, counted from 1, or 0 if none does.
-    sheet : a sheet's name, or its number from 1.
-    dates : "dmy", "mdy" or "ymd", the order in a date such as 01/02/03.
-    missing : further words that mean "no value".
-    text : columns to keep as text, by name or number.
-    like : the `schema_of` an earlier table, whose column names and kinds this file shares.
+    path : str or path
+        The file. Its format is told from its content.
+    sep : str, optional
+        The character between cells, or "tab" or "space".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    encoding : str, optional
+        Such as "utf-8" or "cp1252".
+    header : int, optional
+        The line that names the columns, counted from 1, or 0 if none does.
+    sheet : str or int, optional
+        A sheet's name, or its number from 1.
+    dates : {"dmy", "mdy", "ymd"}, optional
+        The order in a date such as 01/02/03.
+    missing : str or list of str, optional
+        Further words or numbers that mean "no value", in every column.
+    text : str, int or a list of them, optional
+        Columns to keep as text, by name or number.
+    like : dict, optional
+        The `schema_of` an earlier table, whose column names and kinds this file shares. Rows
+        then keep their places: one that is empty or left out stays, as an empty row.
 
     Examples
     --------
@@ -78,12 +90,15 @@ def read_table(
         kinds: dict[str, Kind] = {}
         if like:
             kinds = {name: like["kinds"].get(name, "unused") for name in grid.cells}
-        kinds |= {find_column(grid.cells, column): "text" for column in _several(text)}
-        words = [str(word) for word in _several(missing)] + (like["missing"] if like else [])
+        kinds |= {find_column(grid.cells, column): "text" for column in several(text)}
+        words = [str(word) for word in several(missing)] + (like["missing"] if like else [])
         table = Converter(grid, kinds, decimal, dates, words, like).table()
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path.name}: {error}") from None
-    table = without_sums(table, grid.unit).reset_index(drop=True)
+    table = without_sums(table, grid.unit)
+    if like and grid.lines is not None:
+        table = table.reindex(grid.lines[grid.lines <= table.index[-1]])
+    table = table.reset_index(drop=True)
     return table.astype({name: "int64" for name, column in table.items() if _is_whole(column)})
 
 
@@ -112,10 +127,6 @@ def _read_cells(
             grid.cells.columns = known_names(list(grid.cells), like, has_header=True)
         return grid
     return cut_out(read_delimited(data, sep, encoding), header, like)
-
-
-def _several(given: str | int | Iterable[str | int] | None) -> list[str | int]:
-    return [given] if isinstance(given, str | int) else list(given or [])
 
 
 def _is_whole(column: pd.Series) -> bool:

@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from knnlib.tables.messages import flag, shown
 from knnlib.tables.spellings import COMMENT, is_date, is_number, is_value
 
 ONE_COLUMN = "\x1f"  # a separator that no text holds
+PHONE = re.compile(r"(\+\d+|0\d+|\(\d+\)) \d")
 ALIGNED = re.compile(r"[ \t]{2,}|\t")
 
 
@@ -51,16 +53,39 @@ def find_separator(sample: list[str]) -> str:
     if best == "\t" and _tabs_are_padding(lines):
         return " "
     if 2 * fits[best][1] >= len(lines):
-        return best
+        tied = [sep for sep in ";|," if fits[sep][1] == fits[best][1]]
+        return _break_tie(lines, tied) if best in tied[:-1] else best
     return next((sep for sep in "\t;|," if sep in lines[0]), ONE_COLUMN)
+
+
+def _break_tie(lines: list[str], tied: list[str]) -> str:
+    """Of separators that fit equally well, the one that explains the others away."""
+    unquoted = re.sub(r'"[^"]*"', "", "\n".join(lines)).split("\n")
+    best, *rivals = [sep for sep in tied if any(sep in line for line in unquoted)] or tied[:1]
+    rows = [line.split(best) for line in unquoted if best in line]
+    for rival in rivals:
+        if all(any(_splits_again(cell.strip(), rival) for cell in row) for row in rows):
+            raise ValueError(
+                f"it splits as well at {rival!r} as at {best!r}, as in {shown(lines[-1])}; "
+                f'pass {flag("sep", rival)} or --sep "{best}"'
+            )
+    return best
+
+
+def _splits_again(cell: str, sep: str) -> bool:
+    """Whether `sep` could be a separator here, unlike the commas in 1,5 and in Lee, Ann."""
+    if sep not in cell or is_value(cell):
+        return False
+    return any(sep in part or is_value(part) for part in cell.split(", "))
 
 
 def _tabs_are_padding(lines: list[str]) -> bool:
     """Whether spaces, too, stand between numbers, with the same count of cells on each line."""
     (spaced, fitting), (tabbed, _) = commonest_width(lines, " "), commonest_width(lines, "\t")
     cells = [cell for cell in lines[-1].split("\t") if not is_value(cell.strip())]
-    runs = any(sum(map(is_value, cell.split())) > 1 for cell in cells)
-    return spaced > tabbed and runs and fitting >= 0.9 * len(lines)
+    runs = any(sum(map(is_value, cell.split())) > 1 and not PHONE.match(cell) for cell in cells)
+    header_needs_tabs = lines[0].count("\t") + 1 == tabbed and len(lines[0].split()) < spaced
+    return spaced > tabbed and runs and fitting >= 0.9 * len(lines) and not header_needs_tabs
 
 
 def is_aligned(sample: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -31,13 +32,19 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     )
     names = _as_text(pd.Series(list(map(str, table.columns)), dtype="str")).tolist()
     text = safe.to_csv(index=False, header=names, lineterminator="\r\n")
+    # Excel needs the byte-order mark to show accents; plain ASCII is better off without.
+    data = text.encode("utf-8" if text.isascii() else "utf-8-sig")
     path = Path(path).expanduser()
+    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        path.write_bytes(data)
+        return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        # Excel needs the byte-order mark to show accents; plain ASCII is better off without.
-        draft.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+        draft.write_bytes(data)
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None

@@ -56,6 +56,31 @@ def test_a_new_category_is_mentioned_in_a_plain_line(capsys):
     ]
 
 
+def test_no_row_shifts_or_vanishes_without_a_word(capsys):
+    row = "3,monthly,2021-05-01,40\n"
+    Path("new.csv").write_text(f"visits,plan,joined,age\n{row}\n{row}Total,,,80\n")
+    assert main(["predict", "club", "new.csv"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "Left out line 5 (a note or total).",
+        "Kept 1 empty row in place, with no prediction.",
+        "Wrote 2 predictions to predictions.csv",
+    ]
+    _, first, gap, last = Path("predictions.csv").read_text().splitlines()
+    assert (set(gap), first) == ({","}, last)
+    assert first.startswith(row.strip())
+
+
+@pytest.mark.parametrize("command", ["study club/new.csv --target 1", "predict club club/new.csv"])
+def test_running_out_of_memory_is_one_line(monkeypatch, capsys, command):
+    def exhaust(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("knnlib.tables.read.read_delimited", exhaust)
+    assert main(command.split()) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "not enough memory" in line
+
+
 @pytest.mark.parametrize(
     ("text", "command", "message"),
     [

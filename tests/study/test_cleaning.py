@@ -59,6 +59,8 @@ def test_the_order_of_the_file_is_forgotten_and_copies_share_a_number(members):
         ([f"n{n}" for n in range(200)], None, "200 different values"),
         (np.linspace(0, 1, 200), "classification", "--task regression"),
         (["a", "b"] * 20, "regression", "needs numbers"),
+        (np.linspace(0, 1e200, 40), None, "too extreme"),
+        (np.linspace(0, 1e-200, 40), None, "too extreme"),
         (["a", "b"] * 20, "clustering", "classification or regression"),
         (pd.date_range("2020-01-01", periods=30), None, "holds dates"),
     ],

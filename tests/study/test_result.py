@@ -49,3 +49,21 @@ def test_the_voters_add_up_to_the_probability(study, members):
     chance = study.predict(row)["probability of yes"].item()
     assert voters["weight"][voters["left"] == "yes"].sum() == pytest.approx(chance)
     assert len(voters) >= study.results["k"]
+
+
+def test_an_empty_row_keeps_its_place_and_gets_no_prediction(study, members, tmp_path):
+    new = members[:4].drop(index=1).reindex(range(4))
+    new.to_excel(tmp_path / "new.xlsx", index=False)
+    expected = study.predict(members[:4])["prediction"].mask(new.index == 1)
+    for source in (new, tmp_path / "new.xlsx"):
+        pd.testing.assert_series_equal(study.predict(source)["prediction"], expected)
+
+
+def test_two_columns_with_a_feature_s_name_are_refused(study, members):
+    with pytest.raises(ValueError, match="two columns named 'visits'"):
+        study.predict(pd.concat([members, members["visits"]], axis=1))
+
+
+def test_a_number_in_another_unit_is_pointed_out(study, members):
+    with pytest.warns(UserWarning, match="'365' lies far outside"):
+        study.predict(members[:1].assign(visits=365))

@@ -83,6 +83,13 @@ def test_it_says_when_a_straight_line_is_better():
     assert "wrong tool here: a linear model" in results["verdict"]["headline"]
 
 
+def test_a_column_of_ticks_and_blanks_is_a_feature():
+    rng = np.random.default_rng(0)
+    ticked, x = rng.random(60) < 0.5, rng.normal(size=60)
+    table = pd.DataFrame({"ticked": np.where(ticked, 1, np.nan), "x": x, "y": x + 3 * ticked})
+    assert list(run_study(table, "y").results["importance"]) == ["ticked", "x"]
+
+
 def test_luck_with_a_rare_class_is_not_called_a_pattern():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers(2, size=(600, 3)), columns=list("abc"))
@@ -97,6 +104,7 @@ def test_luck_with_a_rare_class_is_not_called_a_pattern():
         ({}, "--target: 'member id', 'visits'"),
         ({"target": "gone"}, "no column 'gone'.*'left'"),
         ({"target": "left", "drop": "height"}, "no column 'height'"),
+        ({"target": "left", "real": float("nan")}, "finite numbers"),
         ({"target": "left", "seed": -1}, "seed must be"),
     ],
 )

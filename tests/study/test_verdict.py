@@ -6,14 +6,15 @@ from knnlib.study.screening import GIVEAWAY
 from knnlib.study.verdict import verdict
 
 
-def judged(study, knn, forest, margin, **changes):
-    """The verdict on these F1 scores, if guessing scores 0.2 and every gap is ± margin."""
+def judged(study, knn, forest, margin, guess=0.2, **changes):
+    """The verdict on these F1 scores, if every gap is ± margin."""
     results = deepcopy(study.results) | {"interval": [knn - margin, knn + margin]} | changes
-    for name, score in {"knn": knn, "forest": forest, "linear": 0.2, "always rare": 0.2}.items():
+    scores = {"knn": knn, "forest": forest, "linear": guess, "always rare": guess}
+    for name, score in scores.items():
         results["models"][name] = {
             "metrics": {"f1": score},
             "interval": [score - margin, score + margin],
-            "lead_over_trivial": [score - 0.2 - margin, score - 0.2 + margin],
+            "lead_over_trivial": [score - guess - margin, score - guess + margin],
             "knn_lead": [knn - score - margin, knn - score + margin],
         }
     return verdict(results)
@@ -50,3 +51,7 @@ def test_the_finding_follows_the_intervals(study, knn, forest, margin, finding, 
 def test_each_caution_has_its_cause(study, score, changes, words):
     assert any(words in each for each in judged(study, score, 0.9, 0.03, **changes)["cautions"])
     assert judged(study, 0.9, 0.9, 0.03, kinds={})["cautions"] == []
+
+
+def test_a_large_but_unproven_lead_over_a_high_baseline_is_not_called_guessing(study):
+    assert "too few rows" in judged(study, 0.87, 0.87, 0.1, guess=0.78)["headline"]

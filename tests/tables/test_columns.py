@@ -91,7 +91,12 @@ def test_a_stray_word_is_refused_until_an_option_settles_it(read, refusal, word)
 
 
 def test_a_number_can_be_named_as_missing(read):
-    check(read(sheet("1|-999|3"), missing=["-999"]), [1, None, 3])
+    table = read(sheet("1|-999|3|-3.4e38"), missing=[-999, "-3.4e38"])
+    check(table, [1, None, 3, None])
+    assert "'-999'" in table.attrs["notes"][-1]
+    check(read(sheet("1|2.5"), missing=2.5), [1, None])
+    bare = read(sheet("1|-999.0|3"), missing=-999)
+    assert bare.attrs["notes"] == ["Column 'x' has '-999', read as no value."]
 
 
 @pytest.mark.parametrize("cells", ["5%|6%|7", "$5|$6|€7"])

@@ -128,6 +128,10 @@ def test_what_is_left_out_is_noted(read):
         ("a,b,remark\n1,2\n3,4,late\n5,6\n", ["a", "b", "remark"], 3),
         ("a,b,empty\n1,2,\n3,4,\n", ["a", "b", "empty"], 2),
         ("grade,n\nGood,1\nPoor,2\nAverage,3\n", ["grade", "n"], 3),
+        ("name,x,kind\nAnn,1,a\nBo,2,b\nMax,,a\n", ["name", "x", "kind"], 3),
+        ("fuel,x,kind\nEsso,1,a\nAral,2,b\nTotal,5,a\n", ["fuel", "x", "kind"], 3),
+        ("who\tphone\na\t555 1234\nb\t555 1235\n" + "c\t555 1236\n" * 9, ["who", "phone"], 11),
+        ("a\t+44 7700 900\nb\t+44 7700 901\na\t+44 7700 900\n", ["column 1", "column 2"], 3),
         ("name,x,y\nAnn,NA,NA\nBo,1,2\nCy,,\n", ["name", "x", "y"], 3),
     ],
 )
@@ -145,6 +149,9 @@ def test_names_and_rows(read, text, names, rows):
         ("0,1,2\n5.5,6,7\n8,9,1\n", ["line 1", "'0 1 2'", "--header 1", "--header 0"]),
         ("Sales for March\nx y z\n1 2 3\n4 5 6\n", ["line 2", "--header 2", "--header 1"]),
         ("1,x,3\n4,5,6\n7,8,9\n", ["line 1", "--header"]),
+        ("a|b,1,2\nc|d,3,4\n", ["splits as well", '--sep ","', '--sep "|"']),
+        ("a|b, 3\nc|d, 4\n", ["splits as well"]),
+        ("1,a;b\n2,c;d\n", ['--sep ","', '--sep ";"']),
         ("height\n1,5\n2,5\n3,5\n", ["line 1", "'height'", "--sep"]),
         (CLEAN.replace("Bo", "Ek, Bo"), ["line 5", "5 cells", "has 4"]),
         (CLEAN.replace("Renée,", ""), ["line 4", "3 cells"]),
@@ -162,6 +169,19 @@ def test_names_and_rows(read, text, names, rows):
 def test_refusals(refusal, text, parts):
     message = refusal(text)
     assert [part for part in parts if part not in message] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "cells"),
+    [
+        ('1,"a|b"', [1, "a|b"]),
+        ('1;"a,b"', [1, "a,b"]),
+        ("a;1,5", ["a", 1.5]),
+        ("Lee, Ann|3", ["Lee, Ann", 3]),
+    ],
+)
+def test_a_second_separator_that_is_explained(read, line, cells):
+    assert read(f"{line}\n" * 3).iloc[0].tolist() == cells
 
 
 def test_options_overrule(read):

@@ -62,3 +62,10 @@ def test_no_header(read, refusal):
 def test_new_words_in_a_file_without_a_header_are_data(read):
     like = schema_of(read("red,big\nblue,big\nred,small\n"))
     assert len(read("green,tiny\nred,big\n", like=like)) == 2
+
+
+@pytest.mark.parametrize("agent", ["a", '"two\n\nlines"'])
+@pytest.mark.parametrize("gap", ["", ",", "Subtotal,2", "Agent,Price"])
+def test_rows_keep_their_places(read, gap, agent):
+    text = f"Title\n\nAgent,Price\n,\n{agent},2\n{gap}\nb,3\n,\n\n"
+    assert read(text, like=schema_of(read(FIRST)))["Price"].fillna(0).tolist() == [0, 2, 0, 3]

@@ -1,4 +1,5 @@
 import csv
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -47,3 +48,20 @@ def test_an_interrupted_write_leaves_the_earlier_file(tmp_path, monkeypatch):
         write_csv(pd.DataFrame({"a": [1]}), path)
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == b"earlier"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+def test_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "out.csv"
+    path.touch(0o600)
+    write_csv(pd.DataFrame({"a": [1]}), path)
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such pipes")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    path = tmp_path / "pipe"
+    os.mkfifo(path)
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        write_csv(pd.DataFrame({"a": [1]}), path)
+        assert pipe.read() == b"a\r\n1\r\n"

@@ -1,0 +1,71 @@
+"""Labels: which spellings mean the same, and which labels are the commonest."""
+
+from typing import Any
+
+import pandas as pd
+
+from knnlib.study.words import joined
+from knnlib.tables.messages import listed, shown
+
+YES_OR_NO = {
+    **dict.fromkeys(["yes", "y", "true", "t", "1"], "yes"),
+    **dict.fromkeys(["no", "n", "false", "f", "0"], "no"),
+}
+
+
+def fold(texts: pd.Series) -> pd.Series:
+    """Return texts without their case and outer spaces, and with "" for an empty cell."""
+    places, distinct = texts.astype("str").fillna("").factorize()
+    return pd.Series(distinct.str.strip().str.casefold().take(places), index=texts.index)
+
+
+def by_size(labels: pd.Series) -> list[Any]:
+    """Return the labels from the commonest to the rarest, and equals in sorted order."""
+    counts = labels.value_counts().sort_index()
+    return counts.sort_values(ascending=False, kind="stable").index.tolist()
+
+
+def one_spelling(column: pd.Series, noun: str) -> tuple[pd.Series, list[str]]:
+    """Give each label its commonest spelling, and say in sentences what that merged.
+
+    >>> labels, notes = one_spelling(pd.Series(["Yes", "Yes", "Y", "no"], name="paid"), "class")
+    >>> labels.tolist(), notes
+    (['Yes', 'Yes', 'Yes', 'no'], ["In 'paid', 'Y' counts as 'Yes'."])
+    """
+    name, written = shown(column.name), pd.Series(by_size(column), dtype="str")
+    keys = fold(written)
+    meanings = keys.replace(YES_OR_NO) if _says_yes_or_no(keys) else keys
+    usual = written.str.strip().groupby(meanings).transform("first").mask(keys == "")
+    notes = []
+    if len(merged := usual[keys.duplicated()].dropna()):
+        notes.append(
+            f"Labels in {name} that differ only in case or outer spaces count as one {noun}, "
+            f"such as {shown(merged.iloc[0])}."
+        )
+    if len(others := written[meanings.duplicated() & ~keys.duplicated()]):
+        clauses = [
+            f"{listed(words.tolist())} {'counts' if len(words) == 1 else 'count'} as {shown(label)}"
+            for label, words in others.groupby(usual)
+        ]
+        notes.append(f"In {name}, {joined(clauses)}.")
+    return column.map(usual.set_axis(written)).astype("str"), notes
+
+
+def spelt_like(column: pd.Series, known: pd.Series) -> pd.Series:
+    """Return a new column with yes and no spelt as the known column spells them."""
+    labels = known.dropna().drop_duplicates()
+    keys = fold(labels)
+    if not _says_yes_or_no(keys):
+        return column
+    usual = dict(zip(keys.map(YES_OR_NO), labels, strict=True))
+    words = {word: usual[meaning] for word, meaning in YES_OR_NO.items() if meaning in usual}
+    return fold(column).map(words).astype("str").fillna(column)
+
+
+def _says_yes_or_no(keys: pd.Series) -> bool:
+    """Whether the likes of Y and 1 mean yes here, and are no letters or numbers among others."""
+    if keys.isin(["y", "n", "1", "0", ""]).all():
+        return True
+    others = keys[~keys.isin([*YES_OR_NO, ""])]
+    has_word = keys.isin(["yes", "no", "true", "false"]).any()
+    return bool(has_word and not others.str.match(r".$|\d").any())
