@@ -15,8 +15,6 @@ from knnlib.tables.messages import flag, shown
 TASKS = ("classification", "regression")
 FEWEST_ROWS = 20
 FEWEST_IN_A_CLASS = 4
-MOST_ROWS = 2_000_000
-MOST_COLUMNS = 1_000
 MOST_CLASSES = 100
 MOST_NUMBERED_CLASSES = 12
 LARGEST = 1e100
@@ -44,7 +42,6 @@ def ranks(column: pd.Series) -> np.ndarray:
 
 def clean(table: pd.DataFrame, target: str, task: str | None, real: Collection[float]) -> Cleaned:
     """Blank the codes, unify the spellings, settle the task, and put the rows in order."""
-    _check_size(table)
     columns, codes, notes = {}, {}, []
     for name, column in table.items():
         if kind_of(column) == "category":
@@ -63,13 +60,6 @@ def clean(table: pd.DataFrame, target: str, task: str | None, real: Collection[f
         # scikit-learn takes no fractions as classes, so grades such as 2.5 become text.
         rows[target] = rows[target].astype("int64" if _is_whole(rows[target]) else "str")
     return Cleaned(_in_content_order(rows), task, codes, notes)
-
-
-def _check_size(table: pd.DataFrame) -> None:
-    sizes = (len(table), MOST_ROWS, "rows"), (table.shape[1], MOST_COLUMNS, "columns")
-    for found, limit, unit in sizes:
-        if found > limit:
-            raise ValueError(f"The table has {found:,} {unit}; a study takes {limit:,} at most.")
 
 
 def _check_magnitudes(rows: pd.DataFrame) -> None:

@@ -1,8 +1,8 @@
 """How large a table may be. Each reader checks before it unpacks."""
 
 MAX_BYTES = 500_000_000
-MAX_ROWS = 5_000_000
-MAX_COLUMNS = 5_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 
 

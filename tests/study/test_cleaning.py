@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knnlib.study import cleaning
 from knnlib.study.cleaning import clean
 
 
@@ -68,10 +67,3 @@ def test_the_order_of_the_file_is_forgotten_and_copies_share_a_number(members):
 def test_a_target_that_cannot_be_studied_is_refused(answers, task, message):
     with pytest.raises(ValueError, match=message):
         cleaned(answers, task)
-
-
-def test_a_table_past_the_limits_is_refused():
-    with pytest.raises(ValueError, match="1,001 columns"):
-        clean(pd.DataFrame(np.zeros((30, cleaning.MOST_COLUMNS + 1))), 0, None, ())
-    with pytest.raises(ValueError, match="2,000,001 rows"):
-        clean(pd.DataFrame(np.zeros(cleaning.MOST_ROWS + 1)), 0, None, ())

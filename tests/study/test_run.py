@@ -90,6 +90,14 @@ def test_a_column_of_ticks_and_blanks_is_a_feature():
     assert list(run_study(table, "y").results["importance"]) == ["ticked", "x"]
 
 
+@pytest.mark.parametrize(
+    ("shape", "message"), [((30, 1_001), "1,001 columns"), ((2_000_001, 1), "2,000,001 rows")]
+)
+def test_a_table_past_the_limits_is_refused(shape, message):
+    with pytest.raises(ValueError, match=message):
+        run_study(pd.DataFrame(np.zeros(shape)), 0)
+
+
 def test_luck_with_a_rare_class_is_not_called_a_pattern():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers(2, size=(600, 3)), columns=list("abc"))
