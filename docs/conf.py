@@ -24,6 +24,7 @@ autodoc_default_options = {
     "exclude-members": "set_fit_request,set_predict_request,set_score_request",
 }
 napoleon_use_ivar = True
+strip_signature_backslash = True  # or `classes_` would lose its underscore
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"
 toc_object_entries_show_parents = "hide"
