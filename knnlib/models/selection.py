@@ -55,7 +55,8 @@ def choose_k(
     ----------
     estimator : KNNClassifier, KNNRegressor, or a Pipeline that ends in one
         A copy is fitted inside each fold, so a scaler never sees its validation rows.
-    X, y : the training rows and their answers
+    X, y : table, column
+        The training rows and their answers.
     ks : whole numbers, default=1..30
         A k that is larger than a fold's training rows is left out.
     cv : int, splitter or "loo", default=5

@@ -143,7 +143,7 @@ class _Search:
         if n_queries >= 32 * n_threads:
             n_blocks += -n_blocks % n_threads
         try:
-            with one_blas_thread if finder.uses_blas and n_threads > 1 else nullcontext():
+            with one_blas_thread() if finder.uses_blas and n_threads > 1 else nullcontext():
                 run_all(work, blocks(n_queries, -(-n_queries // n_blocks)), n_threads)
         finally:
             self.over = True  # After an interrupt, this stops the threads that are still busy.

@@ -4,7 +4,8 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache, cached_property
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import TypeVar
 
 import joblib
@@ -48,31 +49,19 @@ def run_all(work: Callable[[Task], object], tasks: Sequence[Task], n_threads: in
     pool.shutdown()
 
 
-class _OneBlasThread:
-    """Holds BLAS to one thread while any search runs its products on threads of its own."""
-
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-
-    @cached_property
-    def _libraries(self) -> ThreadpoolController:
-        return ThreadpoolController().select(user_api="blas")
-
-    def __enter__(self) -> None:
-        # The limit is the whole process's, so only the last to leave may lift it.
-        with self._lock:
-            if not self._users:
-                self._limit = self._libraries.limit(limits=1)
-            self._users += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
-one_blas_thread = _OneBlasThread()
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Hold BLAS to one thread while a search runs its products on threads of its own.
+
+    The limit is the whole process's. If any thread could set it, overlapping calls would restore
+    each other's limits and leave it on.
+    """
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    return _blas().limit(limits=1) if on_main_thread else nullcontext()
 
 
 def blocks(count: int, size: int) -> list[slice]:

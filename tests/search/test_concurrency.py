@@ -101,5 +101,7 @@ def test_searches_on_several_threads_give_blas_its_threads_back():
     rows = rng.normal(size=(2000, 9))
     model = KNNClassifier(n_jobs=2).fit(rows, Y[:2000])
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(model.predict, [rows] * 9))
+        others = pool.map(model.predict, [rows] * 9)
+        here = model.predict(rows)
+        assert all((there == here).all() for there in others)
     assert threadpool_info() == before
