@@ -12,6 +12,7 @@ from benchmarks import chart, estimators, models, processes, search
 PARTS = {
     "headline": search.headline,
     "varied": search.varied,
+    "untuned": search.untuned,
     "algorithms": search.algorithms,
     "estimators": estimators.fit_and_predict,
     "one-row": estimators.one_row,

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.shapes import HEADLINE, VARIED, Shape
+from benchmarks.shapes import HEADLINE, VARIED, Shape, drawn
 from benchmarks.timing import best_time, duration, geometric_mean, heading, require, row, versus
+from knnlib.search.metrics import COSINE_ZERO
 
 
 class Race(NamedTuple):
@@ -39,7 +40,12 @@ def _race(shape: Shape) -> Race:
             continue
         times[name], (distances, _) = best_time(partial(search, *job))
         # faiss works in float32 throughout, so it is held only to being close.
-        error = np.abs(distances - ours.result[0]) / ours.result[0].mean()
+        error = np.abs(distances - ours.result[0])
+        if shape.metric == "cosine":  # knnlib calls the smallest cosine distances 0.
+            error = (error - (1e-6 if name == "faiss" else COSINE_ZERO)).clip(0)
+        elif name == "faiss":  # Its products lose half of float32's digits, relative to a length.
+            error = (error - 1e-3 * np.linalg.norm(asked, axis=1, keepdims=True)).clip(0)
+        error /= ours.result[0].mean()
         require(
             error.mean() < 0.01 if name == "faiss" else error.max() < 1e-6, f"{name} on {shape}"
         )
@@ -71,6 +77,11 @@ def headline() -> list[Race]:
 def varied() -> list[Race]:
     """Other sizes, values of k and kinds of data against the fastest peer."""
     return _races("Search on varied data", VARIED)
+
+
+def untuned() -> list[Race]:
+    """Shapes drawn at random against the fastest peer."""
+    return _races("Search on shapes drawn at random", drawn(seed=2027))
 
 
 def algorithms() -> None:

@@ -66,3 +66,17 @@ VARIED = [
     Shape(60_000, 10, 6_000, k=7, metric="chebyshev"),
     Shape(200_000, 40, 200, k=10),
 ]
+
+
+def drawn(seed: int, count: int = 14) -> list[Shape]:
+    """Return shapes at random, which nobody can have tuned for."""
+    rng, shapes = np.random.default_rng(seed), []
+    for _ in range(count):
+        columns, k = (int(np.exp(rng.uniform(*np.log(span)))) for span in ((2, 1001), (1, 101)))
+        rows = int(round(rng.uniform(1, 4) * 100_000 / columns**0.4, -3))
+        queries = 0 if rng.random() < 0.15 else rows // int(rng.integers(3, 20))
+        kind = str(rng.choice(["normal", "clustered", "skewed", "sorted", "integer", "unscaled"]))
+        metric = "cosine" if rng.random() < 0.2 else "euclidean"
+        rows = rows if queries else min(rows, 20_000)  # The peers' self-search takes minutes.
+        shapes.append(Shape(rows, columns, queries, k, kind, metric))
+    return shapes
