@@ -11,6 +11,7 @@ from knnlib.tables.spellings import COMMENT, is_date, is_number, is_value
 
 ONE_COLUMN = "\x1f"  # a separator that no text holds
 PHONE = re.compile(r"(\+\d+|0\d+|\(\d+\)) \d")
+DIGIT_GROUPS = re.compile(r"(^|\t)\d+( \d+)+(\t|$)")  # a cell such as 555 123 4567
 ALIGNED = re.compile(r"[ \t]{2,}|\t")
 
 
@@ -51,6 +52,11 @@ def find_separator(sample: list[str]) -> str:
         del fits[" "]
     best = max(fits, key=lambda sep: fits[sep][1])
     if best == "\t" and _tabs_are_padding(lines):
+        if fits["\t"][1] == len(lines) and all(map(DIGIT_GROUPS.search, lines[1:])):
+            raise ValueError(
+                f"the spaces in {shown(lines[-1])} could be inside a code or between cells; "
+                f"pass {flag('sep', 'tab')} or --sep space"
+            )
         return " "
     if 2 * fits[best][1] >= len(lines):
         tied = [sep for sep in ";|," if fits[sep][1] == fits[best][1]]

@@ -214,3 +214,10 @@ def test_any_text_gives_a_table_or_one_line(tmp_path_factory, text):
         assert "\n" not in str(error)
     else:
         assert table.size and table.columns.is_unique
+
+
+def test_spaced_digits_between_tabs_are_not_split_silently(read, refusal):
+    text = "a\t555 123 4567\t1\nb\t555 123 4568\t2\na\t555 123 4569\t3\n"
+    assert "--sep space" in refusal(text)
+    assert read(text, sep="tab").shape == (3, 3)
+    assert read(text, sep="space").shape == (3, 5)
