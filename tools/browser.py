@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
+HOST = "127.0.0.1"
 PATIENCE = 180  # seconds; generous, for a busy machine
 
 
@@ -45,7 +47,7 @@ def jupyter_lab(folder: Path) -> Iterator[Lab]:
             f"JUPYTER_{kind}_DIR": str(home / kind) for kind in ("CONFIG", "DATA", "RUNTIME")
         }
         command = [sys.executable, "-m", "knnlib", "lab", str(folder)]
-        flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+        flags = ["--no-browser", "--allow-root", f"--ip={HOST}", "--port=0"]
         with (home / "log").open("wb") as log:
             server = psutil.Popen(
                 command + flags,
@@ -63,13 +65,19 @@ def jupyter_lab(folder: Path) -> Iterator[Lab]:
 def _wait_for(server: psutil.Popen, home: Path) -> Lab:
     deadline = time.monotonic() + PATIENCE
     while server.poll() is None and time.monotonic() < deadline:
-        # Jupyter writes this page once it has recorded its address.
+        # Jupyter records its address, then writes this page, and only then starts to listen.
         if any((home / "RUNTIME").glob("jpserver-*-open.html")):
             details = json.loads(next((home / "RUNTIME").glob("jpserver-*.json")).read_bytes())
-            return Lab(details["url"], details["token"])
+            if _is_listening(details["port"]):
+                return Lab(details["url"], details["token"])
         time.sleep(0.1)
     log = (home / "log").read_text(encoding="utf-8", errors="replace")
     raise OSError(f"JupyterLab did not start:\n{log}")
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
 
 
 def _stop(server: psutil.Popen) -> None:
