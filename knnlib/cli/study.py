@@ -16,7 +16,11 @@ READING: dict[str, dict[str, Any]] = {
     "header": {"metavar": "LINE", "type": int, "help": "the line of column names, or 0 for none"},
     "sheet": {"metavar": "SHEET", "help": "a workbook's sheet, by name or number"},
     "dates": {"metavar": "ORDER", "help": "dmy, mdy or ymd, for a date such as 01/02/03"},
-    "missing": {"metavar": "WORD", "action": "append", "help": "this too means no value"},
+    "missing": {
+        "metavar": "WORD",
+        "action": "append",
+        "help": "this too means no value; or COLUMN=NUMBER",
+    },
     "text": {"metavar": "COLUMN", "action": "append", "help": "read this column as categories"},
 }
 
@@ -38,6 +42,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     repeatable: dict[str, Any] = {"action": "append", "default": []}
     add("--keep", metavar="COLUMN", help="use a column that would be left out", **repeatable)
     add("--drop", metavar="COLUMN", help="leave a column out", **repeatable)
+    add("--group", metavar="COLUMN", help="never split rows that are equal in this column")
     add("--real", type=float, metavar="NUMBER", help="is no code for a missing value", **repeatable)
     _add_reading_flags(study)
     study.set_defaults(run=_study)
@@ -85,7 +90,8 @@ def _study(args: argparse.Namespace) -> int:
     from knnlib.tables.messages import shown
 
     out = Path(args.out or f"{Path(args.file or 'loan').stem}-study")
-    choices = {name: getattr(args, name) for name in ("seed", "task", "keep", "drop", "real")}
+    names = "seed", "task", "keep", "drop", "group", "real"
+    choices = {name: getattr(args, name) for name in names}
     study = run_study(args.file, args.target, out=out, **choices, **_reading(args))
     _say(f"{study}\n")
     for name, reason in study.results["dropped"].items():
@@ -103,6 +109,7 @@ def _study(args: argparse.Namespace) -> int:
 def _predict(args: argparse.Namespace) -> int:
     from knnlib.study import load_study
     from knnlib.study.folder import is_study_file
+    from knnlib.study.source import NOT_TEXT
     from knnlib.study.words import counted
     from knnlib.tables import write_csv
 
@@ -113,7 +120,7 @@ def _predict(args: argparse.Namespace) -> int:
         raise ValueError(f"The predictions would overwrite {out}; choose another --out.")
     if args.out is None and out.exists():
         raise ValueError(f"{out} exists; name it with --out to replace it, or choose another.")
-    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
+    if out.suffix.lower() in NOT_TEXT:
         raise ValueError(f"Predictions are written as CSV; try --out {out.with_suffix('.csv')}")
     with warnings.catch_warnings(record=True) as remarks:
         warnings.simplefilter("always", UserWarning)

@@ -1,6 +1,6 @@
 """From a table as read to rows that can be studied, in an order given by their content."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,15 +40,26 @@ def ranks(column: pd.Series) -> np.ndarray:
     return (fold(column) if kind_of(column) == "category" else column).factorize(sort=True)[0]
 
 
-def clean(table: pd.DataFrame, target: str, task: str | None, real: Collection[float]) -> Cleaned:
-    """Blank the codes, unify the spellings, settle the task, and put the rows in order."""
+def clean(
+    table: pd.DataFrame,
+    target: str,
+    task: str | None,
+    real: Collection[float],
+    named: Mapping[str, list[float]],
+) -> Cleaned:
+    """Blank the codes, unify the spellings, settle the task, and put the rows in order.
+
+    Numbers in `real` are never codes, and those `named` for a column always are.
+    """
     columns, codes, notes = {}, {}, []
     for name, column in table.items():
         if kind_of(column) == "category":
-            column, merged = one_spelling(column, "class" if name == target else "category")
+            column, merged = one_spelling(column, is_target=name == target)
             notes += [(name, note) for note in merged]
-        elif kind_of(column) == "number" and (found := find_codes(column, real)):
-            codes[name], column = found, blank_codes(column, found)
+        elif kind_of(column) == "number":
+            given = named.get(name, [])
+            if found := sorted({*given, *find_codes(blank_codes(column, given), real)}):
+                codes[name], column = found, blank_codes(column, found)
         columns[name] = column
     rows = pd.DataFrame(columns)
     if unanswered := int(rows[target].isna().sum()):
@@ -93,7 +104,8 @@ def _settle_task(answers: pd.Series, task: str | None) -> str:
         )
     if task is None:
         few = len(counts) <= min(MOST_NUMBERED_CLASSES, len(answers) / FEWEST_IN_A_CLASS)
-        is_class = kind == "category" or len(counts) == 2 or (few and _is_whole(answers))
+        is_numbered = few and _is_whole(answers) and not _is_mark_out_of_ten(counts)
+        is_class = kind == "category" or len(counts) == 2 or is_numbered
         task = "classification" if is_class else "regression"
     if task == "regression" and kind == "category":
         raise ValueError(
@@ -102,6 +114,12 @@ def _settle_task(answers: pd.Series, task: str | None) -> str:
     if task == "classification":
         _check_classes(counts, name, kind)
     return task
+
+
+def _is_mark_out_of_ten(counts: pd.Series) -> bool:
+    """Numbered classes are of like sizes, but marks thin out towards one end."""
+    at_ends = counts[[counts.index.min(), counts.index.max()]]
+    return len(counts) > 6 and counts.index.max() == 10 and at_ends.min() < counts.max() / 3
 
 
 def _check_classes(counts: pd.Series, name: str, kind: str) -> None:

@@ -68,14 +68,17 @@ def blank_codes(column: pd.Series, codes: Collection[float]) -> pd.Series:
     return column.mask(column.isin(list(codes))) if codes else column
 
 
-def describe_codes(table: pd.DataFrame, codes: dict[str, list[float]]) -> list[str]:
-    """Return a sentence for each code, given the codes of each column."""
+def describe_codes(
+    table: pd.DataFrame, codes: dict[str, list[float]], named: dict[str, list[float]]
+) -> list[str]:
+    """Return a sentence for each code, given each column's codes and those that were `named`."""
     sentences = []
     for code in sorted({code for found in codes.values() for code in found}):
         names = [name for name in codes if code in codes[name]]
         cells = counted(int(table[names].eq(code).sum().sum()), "cell")
+        is_guess = any(code not in named.get(name, []) for name in names)
         sentences.append(
             f"The number {number(code)} was taken as a code for no value in {cells} of "
-            f"{listed(names, 15)}. If it is a real value, pass --real={code:.15g}."
+            f"{listed(names, 15)}." + f" If it is a real value, pass --real={code:.15g}." * is_guess
         )
     return sentences

@@ -25,10 +25,12 @@ def by_size(labels: pd.Series) -> list[Any]:
     return counts.sort_values(ascending=False, kind="stable").index.tolist()
 
 
-def one_spelling(column: pd.Series, noun: str) -> tuple[pd.Series, list[str]]:
+def one_spelling(column: pd.Series, is_target: bool) -> tuple[pd.Series, list[str]]:
     """Give each label its commonest spelling, and say in sentences what that merged.
 
-    >>> labels, notes = one_spelling(pd.Series(["Yes", "Yes", "Y", "no"], name="paid"), "class")
+    The sentences quote no label of a feature but yes and no, as it might be somebody's name.
+
+    >>> labels, notes = one_spelling(pd.Series(["Yes", "Yes", "Y", "no"], name="paid"), True)
     >>> labels.tolist(), notes
     (['Yes', 'Yes', 'Yes', 'no'], ["In 'paid', 'Y' counts as 'Yes'."])
     """
@@ -38,9 +40,9 @@ def one_spelling(column: pd.Series, noun: str) -> tuple[pd.Series, list[str]]:
     usual = written.str.strip().groupby(meanings).transform("first").mask(keys == "")
     notes = []
     if len(merged := usual[keys.duplicated()].dropna()):
+        one = f"class, such as {shown(merged.iloc[0])}" if is_target else "category"
         notes.append(
-            f"Labels in {name} that differ only in case or outer spaces count as one {noun}, "
-            f"such as {shown(merged.iloc[0])}."
+            f"Labels in {name} that differ only in case or outer spaces count as one {one}."
         )
     if len(others := written[meanings.duplicated() & ~keys.duplicated()]):
         clauses = [

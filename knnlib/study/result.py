@@ -10,15 +10,14 @@ import pandas as pd
 from knnlib.study.cleaning import kind_of
 from knnlib.study.codes import blank_codes, is_code
 from knnlib.study.labels import fold, spelt_like
+from knnlib.study.missing import named_codes
 from knnlib.study.model import Model
-from knnlib.study.rulers import CategoryRuler
-from knnlib.study.source import Source, as_file
+from knnlib.study.source import Source, as_file, stores_numbers
+from knnlib.study.units import check_range, in_study_unit, signed_columns
 from knnlib.study.words import counted, number
 from knnlib.tables import Schema, read_table
 from knnlib.tables.messages import listed, shown
 from knnlib.tables.names import unique_names
-
-FAR = 3  # times the width of the training range
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,9 +68,10 @@ class Study:
         Columns are matched by name. A wholly empty row keeps its place and gets no prediction.
         `reading` holds options of `read_table`, whose notes are in the result's `attrs`. A warning
         names empty columns, new categories, new codes for "no value" and numbers far out of range.
+        Numbers in another unit than the study's are converted if that is certain, or else refused.
         """
-        table = self._read(new, reading)
-        answers = self.model.predict(self._features(table))
+        table, features = self._read(new, reading)
+        answers = self.model.predict(features)
         answers = answers[table.notna().any(axis=1)].reindex(table.index)
         given = new if isinstance(new, pd.DataFrame) else table
         result = _side_by_side(given, answers.set_axis(given.index))
@@ -81,46 +81,48 @@ class Study:
     def explain(self, row: pd.DataFrame | pd.Series | dict[str, Any]) -> pd.DataFrame:
         """Return the training rows that vote on one row, with their `distance` and `weight`."""
         one = row if isinstance(row, pd.DataFrame) else pd.DataFrame([dict(row)])
-        return _side_by_side(*self.model.neighbours(self._features(self._read(one, {}))))
+        return _side_by_side(*self.model.neighbours(self._read(one, {})[1]))
 
-    def _read(self, new: Source, reading: dict[str, Any]) -> pd.DataFrame:
+    def _read(self, new: Source, reading: dict[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return the table, with its £ and % signs, and its features, cleaned as in the study."""
         with as_file(new) as path:
             table = read_table(path, like=self.schema, **reading)
+            self._check_names(table, path.name)
+            signed = signed_columns(path, self.schema, table, reading)
+        named, features = named_codes(table, reading), table[self.results["features"]].copy()
+        for name, column in features.items():
+            known, is_used = self.model.training[name], self.results["weights"][name] > 0
+            if column.isna().all():
+                features[name] = known[:0].reindex(column.index)
+                if is_used and known.notna().all():
+                    warnings.warn(f"{shown(name)} is empty, but the model uses it.", stacklevel=3)
+            elif kind_of(known) == "category":
+                features[name] = spelt_like(column, known)
+                if is_used:
+                    _check_categories(features[name].dropna(), known)
+            elif kind_of(known) != kind_of(column):
+                raise ValueError(f"{shown(name)} must hold {kind_of(known)}s, as in the study.")
+            elif kind_of(known) == "number":
+                column = blank_codes(column, self.codes.get(name, []) + named.get(name, []))
+                if is_used:
+                    unit, written = self.results["units"].get(name, ""), signed.get(name)
+                    column = in_study_unit(column, written, unit, known, stores_numbers(new))
+                    column = blank_codes(column, self._new_codes(column, known))
+                    check_range(column, known)
+                features[name] = column
+        for name, written in signed.items():
+            table[name] = written
+        return table, features
+
+    def _check_names(self, table: pd.DataFrame, file: str) -> None:
         if lacking := [name for name in self.results["features"] if name not in table]:
             raise ValueError(
-                f"{path.name} lacks {counted(len(lacking), 'column')} that the model needs: "
+                f"{file} lacks {counted(len(lacking), 'column')} that the model needs: "
                 f"{listed(lacking)}. It has {listed(list(table))}."
             )
         for name in self.results["features"]:
             if f"{name} (2)" in table and f"{name} (2)" not in self.schema["kinds"]:
-                raise ValueError(f"{path.name} has two columns named {shown(name)}; rename one.")
-        return table
-
-    def _features(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Return the features, cleaned as the training rows were."""
-        features = table[self.results["features"]].copy()
-        for name, column in features.items():
-            known = self.model.training[name]
-            if column.isna().all():
-                features[name] = known[:0].reindex(column.index)
-                if self.results["weights"][name] and known.notna().all():
-                    warnings.warn(f"{shown(name)} is empty, but the model uses it.", stacklevel=3)
-            elif kind_of(known) not in ("category", kind_of(column)):
-                raise ValueError(f"{shown(name)} must hold {kind_of(known)}s, as in the study.")
-            elif kind_of(known) == "number":
-                column = blank_codes(column, self.codes.get(name, []))
-                features[name] = blank_codes(column, self._new_codes(column, known))
-                if self.results["weights"][name]:
-                    _check_range(features[name], known)
-            elif kind_of(known) == "category":
-                features[name] = spelt_like(column, known)
-        for ruler in self.model.settings.rulers:
-            if isinstance(ruler, CategoryRuler):
-                column = features[ruler.column].dropna()
-                new = column[~fold(column).isin(fold(self.model.training[ruler.column]).unique())]
-                if len(new):
-                    _warn(column, new.unique().tolist(), "matches no category of the study")
-        return features
+                raise ValueError(f"{file} has two columns named {shown(name)}; rename one.")
 
     def _new_codes(self, column: pd.Series, known: pd.Series) -> list[float]:
         """Judged against the training rows alone, so that other new rows change nothing."""
@@ -138,14 +140,10 @@ def _side_by_side(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table, added.set_axis(names, axis=1)], axis=1)
 
 
-def _check_range(column: pd.Series, known: pd.Series) -> None:
-    """Grams for kilograms, or 5 for 5%, would otherwise pass as the end of the known range."""
-    low, high = known.min(), known.max()
-    reach = FAR * (high - low)
-    far = column[(column < low - reach) | (column > high + reach)]
-    if len(far):
-        remark = f"lies far outside the study's {number(low)} to {number(high)}; check the unit"
-        _warn(column, list(map(number, far.unique())), remark)
+def _check_categories(column: pd.Series, known: pd.Series) -> None:
+    new = column[~fold(column).isin(fold(known).unique())]
+    if len(new):
+        _warn(column, new.unique().tolist(), "matches no category of the study")
 
 
 def _warn(column: pd.Series, values: list[str], remark: str) -> None:

@@ -3,6 +3,7 @@
 import os
 import platform
 from collections.abc import Iterable
+from dataclasses import dataclass
 from importlib.metadata import version
 from numbers import Integral
 from pathlib import Path
@@ -18,15 +19,18 @@ from knnlib.search.threads import blocks
 from knnlib.study import folder
 from knnlib.study.cleaning import Cleaned, clean, kind_of
 from knnlib.study.codes import describe_codes
+from knnlib.study.entities import find_entities
 from knnlib.study.importance import column_weights, shuffle_losses
+from knnlib.study.missing import named_codes, spare_target
 from knnlib.study.model import Model
 from knnlib.study.result import Study
 from knnlib.study.rivals import MOST_ROWS, rival_predictions
 from knnlib.study.scores import Judge
 from knnlib.study.screening import screen
 from knnlib.study.source import Source, as_file, sha256_of
-from knnlib.study.splitting import set_aside
+from knnlib.study.splitting import repeats_are_copies, set_aside
 from knnlib.study.tuning import Tuning, tune
+from knnlib.study.units import signed_columns, unit_of
 from knnlib.study.verdict import verdict
 from knnlib.tables import find_column, read_table, schema_of
 from knnlib.tables.messages import listed, shown
@@ -35,6 +39,19 @@ from knnlib.tables.names import several
 Columns = str | int | Iterable[str | int]
 
 LIBRARIES = ("numpy", "pandas", "scikit-learn", "scipy")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asked for, with every column under its own name."""
+
+    target: str
+    task: str | None
+    keep: list[str]
+    drop: list[str]
+    group: str | None
+    real: list[float]
+    named_codes: dict[str, list[float]]
 
 
 def run_study(
@@ -46,6 +63,7 @@ def run_study(
     task: str | None = None,
     keep: Columns = (),
     drop: Columns = (),
+    group: str | int | None = None,
     real: float | Iterable[float] = (),
     **reading: Any,
 ) -> Study:
@@ -65,10 +83,14 @@ def run_study(
         By default, told from the target.
     keep, drop : str, int or a list of them
         Columns to use, or to leave out, whatever the study makes of them.
+    group : str or int, optional
+        A column, such as one of customers, whose equal values must stay on one side of every
+        split. By default, an identifier that recurs.
     real : float or list of float
         Numbers, such as -999, that are real values and not codes for "no value".
     **reading
-        Options of `read_table`, such as `sep` and `sheet`.
+        Options of `read_table`, such as `sep` and `sheet`. Here `missing` also takes
+        "COLUMN=NUMBER".
 
     Examples
     --------
@@ -84,12 +106,14 @@ def run_study(
     destination = None if out is None else Path(out).expanduser()
     if destination is not None:
         folder.check_destination(destination, source)
-    with progress(description="Reading", total=100) as bar:
+    real = [float(value) for value in several(real)]
+    if not np.isfinite(real).all():
+        raise ValueError(f"--real takes finite numbers; got {listed(real)}.")
+    with progress(description="Reading", total=100) as bar, as_file(source) as path:
         bar.bar_format = "{desc:<22}{percentage:3.0f}% |{bar}| {elapsed}"
         bar.miniters = 0
-        with as_file(source) as path:
-            table = read_table(path, **reading)
-            origin = {"sha256": sha256_of(path), "rows": len(table), "seed": int(seed)}
+        table = read_table(path, **reading)
+        origin = {"sha256": sha256_of(path), "rows": len(table), "seed": int(seed)}
         if target is None:
             raise ValueError(f"Name the column to predict with --target: {listed(list(table))}.")
 
@@ -98,15 +122,19 @@ def run_study(
             is_label = isinstance(source, pd.DataFrame) and name in source.columns
             return find_column(table, str(name) if is_label else name)
 
-        choices: dict[str, Any] = {
-            "task": task,
-            "keep": [column(name) for name in several(keep)],
-            "drop": [column(name) for name in several(drop)],
-            "real": [float(value) for value in several(real)],
-        }
-        if not np.isfinite(choices["real"]).all():
-            raise ValueError(f"--real takes finite numbers; got {listed(choices['real'])}.")
-        study, predicted = _study(table, column(target), origin, bar, **choices)
+        spare_target(table, column(target), path, reading)
+        choices = Choices(
+            target=column(target),
+            task=task,
+            keep=[column(name) for name in several(keep)],
+            drop=[column(name) for name in several(drop)],
+            group=None if group is None else column(group),
+            real=real,
+            named_codes=named_codes(table, reading),
+        )
+        signed = signed_columns(path, schema_of(table, features=()), table, reading)
+        units = {name: unit_of(cells) for name, cells in signed.items()}
+        study, predicted = _study(table, units, choices, origin, bar)
         if destination is not None:
             # Only a report needs matplotlib, which is slow to load.
             from knnlib.study.report import report_files
@@ -122,22 +150,20 @@ def _stage(bar: tqdm, name: str, share_just_done: float) -> None:
 
 
 def _study(
-    table: pd.DataFrame,
-    target: str,
-    origin: dict[str, Any],
-    bar: tqdm,
-    task: str | None,
-    keep: list[str],
-    drop: list[str],
-    real: list[float],
+    table: pd.DataFrame, units: dict[str, str], choices: Choices, origin: dict[str, Any], bar: tqdm
 ) -> tuple[Study, pd.DataFrame]:
     """Return the study, and its predictions of the held-out rows."""
-    seed = origin["seed"]
+    seed, target = origin["seed"], choices.target
     _stage(bar, "Checking the columns", 4)
-    cleaned = clean(table, target, task, real)
+    cleaned = clean(table, target, choices.task, choices.real, choices.named_codes)
     task = cleaned.task
-    training, held_out, together = set_aside(cleaned.rows, target, task, seed)
-    columns = screen(training, target, task, keep, drop)
+    entities = find_entities(cleaned.rows, target, task, choices.keep, choices.group)
+    together = entities.column or entities.clock or repeats_are_copies(cleaned.rows, target, task)
+    rows = entities.rows if together else entities.rows.reset_index(drop=True)
+    training, held_out = set_aside(rows, target, task, seed)
+    columns = screen(
+        training, target, task, entities.identifiers, choices.keep, choices.drop, entities.clock
+    )
     kept = [*columns.features, target]
     training, held_out = training[kept], held_out[kept]
 
@@ -165,14 +191,18 @@ def _study(
         **origin,
         "task": task,
         "target": target,
+        "units": {name: unit for name, unit in units.items() if name in kept},
         "classes": judge.classes,
         "features": columns.features,
         "kinds": {name: kind_of(training[name]) for name in columns.features},
         "dropped": columns.dropped,
         "suspects": columns.suspects,
-        "notes": _notes(table, cleaned, columns.dropped),
+        "notes": _notes(table, cleaned, columns.dropped, choices) + entities.notes,
         "split": {
             "by": "group" if together else "row",
+            "entity": entities.column,
+            "clock": entities.clock,
+            "too_few_entities": entities.too_few,
             "training": len(training),
             "held_out": len(held_out),
             "tuned_on": tuning.rows,
@@ -194,7 +224,7 @@ def _study(
     results["verdict"] = verdict(results)
     schema = schema_of(table, target=target, features=columns.features)
     codes = {name: found for name, found in cleaned.codes.items() if name in columns.features}
-    return Study(results, model, held_out, schema, codes, real), predicted
+    return Study(results, model, held_out, schema, codes, choices.real), predicted
 
 
 def _compare(judge: Judge, answers: dict[str, np.ndarray]) -> dict[str, dict[str, Any]]:
@@ -210,12 +240,15 @@ def _compare(judge: Judge, answers: dict[str, np.ndarray]) -> dict[str, dict[str
     }
 
 
-def _notes(table: pd.DataFrame, cleaned: Cleaned, dropped: dict[str, str]) -> list[str]:
+def _notes(
+    table: pd.DataFrame, cleaned: Cleaned, dropped: dict[str, str], choices: Choices
+) -> list[str]:
     """What was done to the data, with nothing that could quote a left-out column."""
     private = tuple(f"Column {shown(name)} " for name in dropped)
+    codes = {name: found for name, found in cleaned.codes.items() if name not in dropped}
     return [
         *(note for note in table.attrs["notes"] if not note.startswith(private)),
-        *describe_codes(table, {n: c for n, c in cleaned.codes.items() if n not in dropped}),
+        *describe_codes(table, codes, choices.named_codes),
         *(note for name, note in cleaned.notes if name not in dropped),
     ]
 

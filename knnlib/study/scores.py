@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm, t
 from sklearn.metrics import f1_score, r2_score
 
 from knnlib.study.labels import by_size
@@ -52,7 +52,7 @@ def best_threshold(
 
 
 class Judge:
-    """Scores predictions of the held-out rows, of which identical ones count as one case.
+    """Scores predictions of the held-out rows, of which those in one group are not independent.
 
     >>> judge = Judge(pd.Series(list("aaab") * 5), pd.Series(list("aabb")), "classification", 0)
     >>> judge.measure, judge.metrics(np.array(list("abbb")))
@@ -64,8 +64,7 @@ class Judge:
         self.classes = by_size(training) if task == "classification" else []
         self.common = common_class(training) if self.classes else None
         self.measure = "r2" if not self.classes else "accuracy" if self.common is None else "f1"
-        groups = held_out.index.factorize()[0]
-        self._independent_share = len(groups) / np.square(np.bincount(groups)).sum()
+        self._groups = groups = held_out.index.factorize()[0]
         self._block_of = groups % MOST_BLOCKS
         blocks = self._block_of.max() + 1
         rng = random_stream(seed, "resample")
@@ -100,13 +99,25 @@ class Judge:
         counts = np.ones(len(predicted), bool)
         if self.measure == "f1":
             counts = (self.truth != self.common) | (predicted != self.common)
-        cases = max(1, round(counts.sum() * self._independent_share))
-        share = (predicted == self.truth)[counts].sum() / max(1, counts.sum())
+        is_hit = counts & (predicted == self.truth)
+        share = is_hit.sum() / max(1, counts.sum())
+        cases = max(1, round(counts.sum() * self._independent_share(is_hit - share * counts)))
         ends = np.array(binomtest(round(share * cases), cases).proportion_ci(method="wilson"))
         if self.measure == "f1":
             ends = 2 * ends / (1 + ends)  # from hits among the rows that are rare or called so
         score = self.metrics(predicted)[self.measure]
         return np.round([min(ends[0], score), max(ends[1], score)], 6).tolist()
+
+    def _independent_share(self, surprises: np.ndarray) -> float:
+        """What a row is worth: less, the more its group's rows are right or wrong together."""
+        sizes = np.bincount(self._groups)
+        if_copies = sizes.sum() / np.square(sizes).sum()
+        between = np.square(np.bincount(self._groups, surprises)).sum()
+        if not between or len(sizes) < 2:
+            return float(if_copies)
+        # Student's allowance for having judged this from few groups.
+        doubt = (t.ppf(0.975, len(sizes) - 1) / norm.ppf(0.975)) ** 2
+        return float(np.clip(np.square(surprises).sum() / (between * doubt), if_copies, 1))
 
     def lead(self, predicted: np.ndarray, rival: np.ndarray) -> list[float]:
         """Return the 95% interval of one model's lead over another, on the same resamples."""

@@ -1,30 +1,21 @@
-"""Which columns to leave out, and why. Only the training rows are consulted."""
+"""Which columns to leave out, and why. Only the training rows' answers are consulted."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from knnlib.study.cleaning import kind_of, ranks
+from knnlib.study.identifiers import heading
 from knnlib.study.splitting import random_stream, sample, strata
 from knnlib.tables.messages import shown
 
 GIVEAWAY = "It gives the target away: alone, it predicts it almost without error."
 REQUESTED = "It was left out on request."
 MOST_ROWS_EXAMINED = 50_000
-
-IDENTIFIER = re.compile(
-    r"(^| )(id|uuid|guid|key|ssn|isbn|sku|e ?mail|(tele)?phone)$|^id "
-    r"|^(name|row|index|idx|no|nr|unnamed 0|#|mobile|tel|fax|(street |home )?address)$"
-    r"|(^| )(sur|first|last|full|row|user|account|serial|code|case|record|invoice|order|ticket"
-    r"|customer|client|patient|phone|card|sample|member|employee|student|policy|reference)"
-    r" ?(id|names?|number|num|no|nr)$"
-)
-PERSON = re.compile(r"customer|client|patient|user|member|employee|student|person|contact")
-EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
-POSTCODE = re.compile(r"(^| )(zip( ?code)?|post(al)? ?code|plz)$")
+SUSPECT = 0.9
 UNNAMED = re.compile(r"column \d+")
 
 
@@ -38,26 +29,33 @@ class Screened:
 
 
 def screen(
-    training: pd.DataFrame, target: str, task: str, keep: Collection[str], drop: Collection[str]
+    training: pd.DataFrame,
+    target: str,
+    task: str,
+    identifiers: Mapping[str, str],
+    keep: Collection[str],
+    drop: Collection[str],
+    clock: str | None = None,
 ) -> Screened:
     """Sort the columns into features and the rest. `keep` and `drop` overrule every test."""
     if target in (*keep, *drop):
         raise ValueError(f"{shown(target)} is the target, so it cannot be kept or dropped.")
     if both := [name for name in keep if name in drop]:
         raise ValueError(f"{shown(both[0])} cannot be both kept and dropped.")
-    rows = training[~training.index.duplicated()]
-    rng = random_stream(0, "screen")
-    kinds = strata(rows[target], task)
-    examined = rows.iloc[rng.permutation(sample(kinds, MOST_ROWS_EXAMINED, rng, floor=200))]
-    candidates = [name for name in rows if name != target]
-    telling = {name: tells(examined[name], examined[target], task) for name in candidates}
+    some = examined(training, target, task)
+    candidates = [name for name in training if name != target]
+    telling = {name: tells(some[name], some[target], task) for name in candidates}
+    if clock and task == "regression":
+        telling[clock] = 0.0  # an amount that drifts is no leak once whole periods are set aside
     reasons = {
-        name: REQUESTED if name in drop else _unusable(rows[name], telling[name])
+        name: REQUESTED
+        if name in drop
+        else identifiers.get(name) or _unusable(training[name], telling[name])
         for name in candidates
         if name not in keep
     }
     usable = [name for name in candidates if not reasons.get(name)]
-    leaks = _giveaways(examined, {name: telling[name] for name in usable}, target, task)
+    leaks = _giveaways(some, {name: telling[name] for name in usable}, target, task)
     reasons |= {name: GIVEAWAY for name in leaks if name not in keep}
     dropped = {name: reason for name, reason in reasons.items() if reason}
     features = [name for name in candidates if name not in dropped]
@@ -65,36 +63,26 @@ def screen(
         found = "".join(f" {shown(name)}: {why}" for name, why in list(dropped.items())[:3])
         advice = " Pass --keep COLUMN to use one anyway." if dropped else ""
         raise ValueError(f"No column is left to predict {shown(target)} from.{found}{advice}")
-    return Screened(features, dropped, [name for name in features if telling[name] >= 0.9])
+    return Screened(features, dropped, [name for name in features if telling[name] >= SUSPECT])
+
+
+def examined(rows: pd.DataFrame, target: str, task: str) -> pd.DataFrame:
+    """Return enough of the rows to judge a column by, shuffled."""
+    rng, kinds = random_stream(0, "screen"), strata(rows[target], task)
+    return rows.iloc[rng.permutation(sample(kinds, MOST_ROWS_EXAMINED, rng, floor=200))]
 
 
 def _unusable(column: pd.Series, telling: float) -> str | None:
+    column = column[_once_a_group(column)]
     filled = column.dropna()
     distinct = filled.nunique()
     if not distinct:
         return "It is empty."
     if distinct == 1 and len(filled) == len(column):
         return "It is constant: every training row has the same value."
-    kind, share = kind_of(column), distinct / len(filled)
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(column.name))
-    name = " ".join(re.findall(r"[^\W_]+|#", words.lower()))
-    is_many = distinct > 30 or (distinct > 8 and share > 0.5)
-    if kind == "category" and filled.iloc[:1000].str.contains(EMAIL).mean() > 0.5:
-        return "It is an identifier: it holds e-mail addresses."
-    # A box that few people filled in has few values, but no two alike.
-    if kind == "category" and (is_many or (distinct > 2 and share == 1)):
-        if share > 0.2 and filled.iloc[:1000].str.count(r"\s+").mean() >= 4:
-            return "It is free text, which has no distance."
-        if share > 0.5:
-            return "It is an identifier or a name: most rows have a value of their own."
-    if kind == "date" or not is_many or (kind == "number" and (filled % 1 != 0).any()):
+    share, name = distinct / len(filled), heading(column)
+    if kind_of(column) != "number" or distinct <= 8 or (filled % 1 != 0).any():
         return None
-    if IDENTIFIER.search(name) or (kind == "category" and PERSON.fullmatch(name)):
-        return "It is an identifier: it says which row this is, not what the row is like."
-    if kind == "category":
-        return None
-    if POSTCODE.search(name):
-        return "It is a postal code: an identifier of a place, not an amount."
     low, high = float(filled.min()), float(filled.max())
     if share == 1 and distinct > max(12, 0.55 * (high - low)) and "year" not in name:
         return "It is an identifier: it only numbers the rows."
@@ -102,6 +90,13 @@ def _unusable(column: pd.Series, telling: float) -> str | None:
     if is_long and share > 0.85 and telling < 0.3:
         return "It looks like an identifier: long whole numbers, nearly all different."
     return None
+
+
+def _once_a_group(column: pd.Series) -> np.ndarray:
+    """A value that recurs in copies of a row, or in one person's rows, is one piece of evidence."""
+    if column.index.is_unique:
+        return np.ones(len(column), bool)
+    return ~pd.MultiIndex.from_arrays([column.index, column]).duplicated()
 
 
 def tells(column: pd.Series, answers: pd.Series, task: str) -> float:
@@ -114,6 +109,8 @@ def tells(column: pd.Series, answers: pd.Series, task: str) -> float:
     >>> tells(pd.Series([31, 78] * 20), grade, "classification")
     1.0
     """
+    counted = _once_a_group(column)
+    column, answers = column[counted], answers[counted]
     values = ranks(column)
     order = values.argsort(kind="stable")
     is_class = task == "classification"

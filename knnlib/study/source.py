@@ -14,6 +14,8 @@ from knnlib.tables.names import unique_names
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
+NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+
 
 @contextmanager
 def as_file(source: Source) -> Iterator[Path]:
@@ -29,6 +31,11 @@ def as_file(source: Source) -> Iterator[Path]:
         path = Path(folder, "the table")
         table.astype(mixed).to_parquet(path, index=False)
         yield path
+
+
+def stores_numbers(source: Source) -> bool:
+    """Whether numbers come as numbers, with no trace of how they were typed."""
+    return isinstance(source, pd.DataFrame) or Path(source).suffix.lower() in NOT_TEXT
 
 
 def sha256_of(path: Path) -> str:

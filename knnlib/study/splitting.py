@@ -1,10 +1,10 @@
-"""Seeded splits that keep identical rows, which share a number in the index, together."""
+"""Seeded splits that keep together the rows that share a number in the index."""
 
 import numpy as np
 import pandas as pd
 
 from knnlib.search import group_rows
-from knnlib.study.cleaning import FEWEST_ROWS, ranks
+from knnlib.study.cleaning import FEWEST_IN_A_CLASS, FEWEST_ROWS, ranks
 
 FOLDS = 5
 
@@ -24,40 +24,43 @@ def strata(answers: pd.Series, task: str) -> np.ndarray:
 def deal(groups: np.ndarray, kinds: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
     """Deal whole groups out like cards, a kind at a time, and return each row's part.
 
-    >>> deal(np.array([0, 0, 1, 2]), np.zeros(4), 3, random_stream(0, "example"))[:2].tolist()
+    >>> groups, kinds = np.array([0, 0, 1, 2]), np.zeros(4, int)
+    >>> deal(groups, kinds, 3, random_stream(0, "example"))[:2].tolist()
     [0, 0]
     """
-    _, first, group_of, sizes = np.unique(
-        groups, return_index=True, return_inverse=True, return_counts=True
-    )
-    order = np.lexsort([rng.random(len(first)), -sizes, kinds[first]])
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    # A group of mixed kinds counts as its rarest, which most needs to be spread.
+    rarest_first = np.lexsort([kinds, np.bincount(kinds)[kinds], group_of])
+    kind_of_group = kinds[rarest_first[sizes.cumsum() - sizes]]
+    order = np.lexsort([rng.random(len(sizes)), -sizes, kind_of_group])
     return (order.argsort() % parts)[group_of]
 
 
 def set_aside(
     rows: pd.DataFrame, target: str, task: str, seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame, bool]:
-    """Return the training rows, the held-out quarter, and whether identical rows stay together."""
-    kinds = strata(rows[target], task)
-    together = _has_enough_groups(rows, kinds, task)
-    if not together:
-        rows = rows.reset_index(drop=True)
-    groups = rows.index.to_numpy()
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the training rows and the held-out quarter."""
+    groups, kinds = rows.index.to_numpy(), strata(rows[target], task)
     held_out = deal(groups, kinds, 4, random_stream(seed, "hold out")) == 2
     if task == "classification":
         # A class that is seen only in the held-out rows could never be predicted.
-        held_out &= np.isin(kinds, kinds[~held_out])
-    return rows[~held_out], rows[held_out], together
+        held_out &= ~np.isin(groups, groups[~np.isin(kinds, kinds[~held_out])])
+    return rows[~held_out], rows[held_out]
 
 
-def _has_enough_groups(rows: pd.DataFrame, kinds: np.ndarray, task: str) -> bool:
-    """False where repeats are no copies, but what a few short scales must give by chance."""
-    distinct = ~rows.index.duplicated()
-    if distinct.sum() < FEWEST_ROWS:
+def has_enough_groups(groups: np.ndarray, kinds: np.ndarray, task: str) -> bool:
+    """Whether whole groups can make up a test and five folds."""
+    cases = pd.DataFrame({"group": groups, "kind": kinds}).drop_duplicates()
+    if cases["group"].nunique() < FEWEST_ROWS:
         return False
-    if task == "classification" and np.sort(np.bincount(kinds[distinct]))[-2] < 4:
+    return task == "regression" or cases["kind"].value_counts().iloc[1] >= FEWEST_IN_A_CLASS
+
+
+def repeats_are_copies(rows: pd.DataFrame, target: str, task: str) -> bool:
+    """False where identical rows are no more than what a few short scales must give by chance."""
+    if not has_enough_groups(rows.index.to_numpy(), strata(rows[target], task), task):
         return False
-    if distinct.mean() > 0.5:
+    if rows.index.duplicated().mean() < 0.5:
         return True
     rng = random_stream(0, "chance")
     scrambled = np.column_stack([rng.permutation(ranks(column)) for _, column in rows.items()])

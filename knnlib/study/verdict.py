@@ -3,7 +3,7 @@
 from typing import Any
 
 from knnlib.study.screening import GIVEAWAY
-from knnlib.study.words import counted, joined, number
+from knnlib.study.words import counted, joined, with_unit
 from knnlib.tables.messages import shown
 
 RIVALS = {"linear": "a linear model", "forest": "a random forest"}
@@ -11,6 +11,7 @@ MEASURES = {"accuracy": "accuracy", "f1": "F1", "r2": "R²"}
 GOOD = 0.5  # of the way from guessing to a perfect score
 WORTH_SWITCHING = 0.03
 WIDE_INTERVAL = 0.2
+LEANS_ON = 0.002  # of skill, lost when a column is shuffled
 
 Results = dict[str, Any]
 
@@ -50,9 +51,12 @@ def verdict(results: Results) -> dict[str, Any]:
         advice = f"The gap is too large to be luck, so use {RIVALS[best]} instead."
     elif not learns["knn"]:
         finding = "no pattern"
-        headline = f"KNN is the wrong tool here: it predicts {target} no better than guessing."
+        better = "little" if score["knn"] - score[trivial] >= WORTH_SWITCHING else "no"
+        headline = (
+            f"KNN is the wrong tool here: it predicts {target} {better} better than guessing."
+        )
         if results["interval"][1] - score[trivial] > min(0.25, GOOD * (1 - score[trivial])):
-            headline = f"There are too few rows to show that KNN can predict {target}."
+            headline = f"There are too few {_cases(results)} to show that KNN can predict {target}."
         advice = "Luck alone could explain KNN's score, so do not rely on it."
         if not any(learns.values()):
             advice += " The other models do not clearly beat guessing either."
@@ -81,13 +85,26 @@ def verdict(results: Results) -> dict[str, Any]:
         advice,
     ]
     cautions = _cautions(results, max(score.values()))
+    if finding != "good" and len(results["classes"]) > 3 and isinstance(results["classes"][0], int):
+        cautions.append(
+            "The answers are numbers but were taken as classes, so a near miss counts as wrong. "
+            "If they are marks or amounts, run the study again with --task regression."
+        )
     return {"finding": finding, "headline": headline, "details": details, "cautions": cautions}
+
+
+def _cases(results: Results) -> str:
+    """What the split dealt out, and so what the interval rests on."""
+    if entity := results["split"]["entity"]:
+        return f"values of {shown(entity)}"
+    return "separate periods" if results["split"]["clock"] else "rows"
 
 
 def _in_practice(results: Results) -> str:
     metrics, tally = results["metrics"], results["tally"]
     if results["task"] == "regression":
-        return f"it was out by {number(metrics['mae'], 3)} on average"
+        unit = results["units"].get(results["target"], "")
+        return f"it was out by {with_unit(metrics['mae'], unit)} on average"
     if tally is None:
         return f"it got {round(metrics['accuracy'] * results['split']['held_out']):,} right"
     return (
@@ -116,7 +133,13 @@ def _cautions(results: Results, best_score: float) -> list[str]:
     low, high = results["interval"]
     if high - low > WIDE_INTERVAL:
         cautions.append(
-            "The interval is wide, so take the score as a rough guide. More rows would narrow it."
+            "The interval is wide, so take the score as a rough guide. "
+            f"More {_cases(results)} would narrow it."
+        )
+    if few := results["split"]["too_few_entities"]:
+        cautions.append(
+            f"The people in {shown(few)} are too few to keep some apart for the test. So the score "
+            "is for further rows of the same people, and may be lower for new ones."
         )
     if results["split"]["by"] == "row":
         cautions.append(
@@ -124,7 +147,8 @@ def _cautions(results: Results, best_score: float) -> list[str]:
             "split by row. That is fair if the repeats are separate cases, and flatters the "
             "scores if they are copies."
         )
-    if any(results["weights"][name] for name, kind in results["kinds"].items() if kind == "date"):
+    dates = [name for name, kind in results["kinds"].items() if kind == "date"]
+    if any(results["importance"].get(name, 0) >= LEANS_ON for name in dates):
         cautions.append(
             "The model uses dates, and the test rows come from the same period as the training "
             "rows. Expect a lower score on later dates."

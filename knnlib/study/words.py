@@ -1,10 +1,6 @@
 """Numbers and lists as a sentence needs them."""
 
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 
 def counted(count: int, noun: str) -> str:
@@ -34,10 +30,22 @@ def number(value: float, digits: int = 6) -> str:
     return f"{value:.{digits}g}"
 
 
-def cell(value: Any) -> str:
-    """Write one cell of a table for a reader."""
-    if pd.isna(value):
-        return "empty"
-    if isinstance(value, pd.Timestamp):
-        return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    return number(float(value), 5) if isinstance(value, float | np.floating) else str(value)
+def roughly(value: float, digits: int = 2) -> str:
+    """Write a number to so many significant digits, rounding its whole part if need be.
+
+    >>> roughly(48_250.0), roughly(0.01234), roughly(1234.5, 3)
+    ('48,000', '0.012', '1230')
+    """
+    return number(float(f"{value:.{digits}g}"))
+
+
+def with_unit(value: float, unit: str, digits: int = 3) -> str:
+    """Write an amount roughly, with the currency or the % that its file gave it.
+
+    >>> with_unit(-1234.5, "£"), with_unit(0.125, "%"), with_unit(20, "EUR")
+    ('−£1230', '12.5%', '20 EUR')
+    """
+    sign, size = "−" * bool(value < 0), roughly(abs(value) * (100 if unit == "%" else 1), digits)
+    if unit == "%" or not unit:
+        return f"{sign}{size}{unit}"
+    return f"{sign}{size} {unit}" if unit[-1].isalpha() or "." in unit else f"{sign}{unit}{size}"

@@ -6,7 +6,7 @@ from knnlib.study.cleaning import clean
 
 
 def cleaned(answers, task=None):
-    return clean(pd.DataFrame({"x": np.arange(len(answers)), "y": answers}), "y", task, ())
+    return clean(pd.DataFrame({"x": np.arange(len(answers)), "y": answers}), "y", task, (), {})
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,8 @@ def cleaned(answers, task=None):
         ([3, 4, 5, 6, 7, 8] * 10, None, "classification"),
         ([3, 4, 5, 6, 7, 8] * 10, "regression", "regression"),
         ([0.5, 1.5, 2.25] * 20, None, "regression"),
+        ([*range(11), *[6, 7, 8] * 12], None, "regression"),
+        ([*range(1, 11)] * 5, None, "classification"),
         (range(40), None, "regression"),
     ],
 )
@@ -43,8 +45,8 @@ def test_rows_with_an_empty_or_coded_target_are_left_out():
 
 def test_the_order_of_the_file_is_forgotten_and_copies_share_a_number(members):
     table = pd.concat([members, members[:30]], ignore_index=True)
-    rows = clean(table, "left", None, ()).rows
-    pd.testing.assert_frame_equal(rows, clean(table[::-1], "left", None, ()).rows)
+    rows = clean(table, "left", None, (), {}).rows
+    pd.testing.assert_frame_equal(rows, clean(table[::-1], "left", None, (), {}).rows)
     assert rows.index.duplicated().tolist() == rows.duplicated().tolist()
     assert rows.index.duplicated().sum() == 30
 

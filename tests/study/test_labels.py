@@ -17,14 +17,14 @@ def labels(text):
     ],
 )
 def test_ways_to_say_yes_and_no_are_merged_and_noted(written, meant):
-    column, notes = one_spelling(labels(written), "class")
+    column, notes = one_spelling(labels(written), is_target=True)
     assert column.tolist() == meant.split("|")
     assert notes[-1].startswith("In 'x', ")
 
 
 @pytest.mark.parametrize("written", ["y|n|t|f", "n|s|no", "no|0|1|2", "F|Female|0", "yes|no"])
 def test_other_letters_and_numbers_stay_apart(written):
-    column, notes = one_spelling(labels(written), "class")
+    column, notes = one_spelling(labels(written), is_target=True)
     assert (column.tolist(), notes) == (written.split("|"), [])
 
 

@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 
 import nbformat
@@ -37,7 +38,7 @@ def test_the_verdict_comes_first_and_the_page_stands_alone(saved):
         "How many neighbours",
         "Confusion matrix",
         "Which columns matter",
-        "A clear case",
+        "A confident right answer",
         "report.html, is the file to pass on",
     ]
     places = [page.text.index(part) for part in parts]
@@ -75,6 +76,25 @@ def test_text_from_the_file_stays_text(tmp_path, task):
     assert "PRIVATE" not in page.text
     assert ("The worst miss" if task == "regression" else "Too many classes") in page.text
     assert "alert" not in (tmp_path / "report.ipynb").read_text("utf-8")
+
+
+def test_the_page_quotes_no_cell_even_of_a_column_that_the_model_uses(tmp_path):
+    rng = np.random.default_rng(0)
+    who = np.arange(90) % 3
+    table = pd.DataFrame(
+        {
+            "x": np.array(["Xolani Dube", "xolani dube", "Thandeka Zulu"])[who],
+            "z": np.array([73_519, 73_642, 73_788])[rng.integers(3, size=90)],
+            "born": pd.Timestamp("1971-03-17") + pd.to_timedelta(who * 400, "D"),
+            "y": [f"£{amount:.2f}" for amount in 50 + 9 * who + rng.normal(size=90) * 9],
+        }
+    )
+    study = run_study(table, "y", out=tmp_path)
+    assert study.results["features"] == ["x", "z", "born"]
+    text = Page(tmp_path / "report.html").text.partition("SHA-256")[0]
+    assert "Nearest" in text
+    assert "out by £" in text
+    assert not re.search(r"(?i)xolani|thandeka|73,?(519|642|788)|03-17", text)
 
 
 def test_the_notebook_repeats_the_study_from_the_folder_alone(study, folder):

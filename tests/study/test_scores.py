@@ -42,6 +42,14 @@ def test_the_interval_of_accuracy_is_wilsons_and_copies_do_not_narrow_it():
     assert copies.interval(predicted.repeat(9)) == pytest.approx([0.827, 0.985], abs=1e-3)
 
 
+def test_one_person_s_rows_count_for_more_than_one_if_they_go_their_own_ways():
+    truth = np.arange(600) % 2
+    predicted = truth ^ (np.random.default_rng(0).random(600) < 0.2)
+    alone = np.ptp(judge_of(truth).interval(predicted))
+    together = np.ptp(judge_of(truth, index=np.arange(30).repeat(20)).interval(predicted))
+    assert alone <= together < 1.5 * alone
+
+
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_the_interval_usually_holds_the_true_score(task):
     rng = np.random.default_rng(1)

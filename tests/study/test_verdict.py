@@ -30,6 +30,7 @@ def judged(study, knn, forest, margin, guess=0.2, **changes):
         (0.4, 0.4, 0.03, "modest", "often wrong"),
         (0.22, 0.27, 0.03, "wrong tool", "use a random forest"),
         (0.22, 0.22, 0.03, "no pattern", "no better than guessing"),
+        (0.25, 0.25, 0.06, "no pattern", "little better than guessing"),
         (0.5, 0.5, 0.4, "no pattern", "too few rows"),
     ],
 )
@@ -45,6 +46,7 @@ def test_the_finding_follows_the_intervals(study, knn, forest, margin, finding, 
         (0.9, {"dropped": {"refund": GIVEAWAY}}, "giving the answer away: 'refund'"),
         (0.9, {"suspects": ["visits"]}, "nearly settles the answer ('visits')"),
         (1.0, {}, "close to perfect"),
+        (0.4, {"classes": [1, 2, 3, 4]}, "--task regression"),
         (0.9, {"kinds": {"visits": "date"}}, "later dates"),
     ],
 )

@@ -1,13 +1,24 @@
-"""A few held-out rows, each beside the neighbours that decided it."""
+"""A few held-out rows, each beside the neighbours that decided it.
+
+The page is passed on, so it quotes no feature of any row: no test could be sure that a cell names
+nobody. It says where the test row stands, and how each neighbour differs from it.
+"""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from knnlib.study.cleaning import kind_of
+from knnlib.study.labels import by_size
 from knnlib.study.result import Study
-from knnlib.study.words import cell, number
+from knnlib.study.words import counted, with_unit
 
+FIFTHS = {
+    "number": ("very low", "low", "middling", "high", "very high"),
+    "date": ("very early", "early", "midway", "late", "very late"),
+}
 COLUMNS_SHOWN = 5
 NEIGHBOURS_SHOWN = 5
 
@@ -41,7 +52,7 @@ def examples(study: Study, predicted: pd.DataFrame) -> list[Example]:
         right, wrong = by_doubt[is_right], by_doubt[~is_right]
         unusual = right[actual[right] != study.results["classes"][0]]
         candidates = {
-            "A clear case": (unusual if len(unusual) else right)[-1:],
+            "A confident right answer": (unusual if len(unusual) else right)[-1:],
             "The closest call that it got right": right[:1],
             "Its most confident mistake": wrong[-1:],
         }
@@ -54,21 +65,68 @@ def _example(study: Study, answer: pd.DataFrame, at: int, title: str) -> Example
     target, columns, row = study.results["target"], shown_columns(study), study.held_out.iloc[[at]]
     voters, votes = study.model.neighbours(row)
     voters, weights = voters[votes["weight"] > 0], votes["weight"][votes["weight"] > 0]
-    guess = answer["prediction"].iloc[0]
+    units, training = study.results["units"], study.model.training
 
-    def cells(rows: pd.DataFrame, place: int) -> list[str]:
-        return [cell(rows[name].iloc[place]) for name in columns]
+    def answer_of(value: Any) -> str:
+        if study.results["classes"]:
+            return str(value)
+        # Three digits would make 1990 of every year from 1985 to 1994.
+        digits = max(3, 2 + int(np.log10(1 + abs(value) / (training[target].std() or 1)) + 0.5))
+        return with_unit(value, units.get(target, ""), digits)
+
+    def differences(place: int) -> list[str]:
+        return [
+            difference(voters[name].iloc[place], row[name].iloc[0], units.get(name, ""))
+            for name in columns
+        ]
 
     return Example(
         title=title,
-        actual=cell(row[target].iloc[0]),
-        predicted=number(guess, 4) if study.results["task"] == "regression" else cell(guess),
+        actual=answer_of(row[target].iloc[0]),
+        predicted=answer_of(answer["prediction"].iloc[0]),
         probability=answer["probability"].iloc[0] if "probability" in answer else None,
-        cells=cells(row, 0),
+        cells=[standing(row[name].iloc[0], training[name]) for name in columns],
         neighbours=[
-            (cell(voters[target].iloc[place]), weights.iloc[place], cells(voters, place))
+            (answer_of(voters[target].iloc[place]), weights.iloc[place], differences(place))
             for place in range(min(NEIGHBOURS_SHOWN, len(voters)))
         ],
         more=max(0, len(voters) - NEIGHBOURS_SHOWN),
         more_weight=weights.iloc[NEIGHBOURS_SHOWN:].sum(),
     )
+
+
+def standing(value: Any, column: pd.Series) -> str:
+    """Say where a value stands in a column.
+
+    >>> standing(95, pd.Series(range(100))), standing("Ann", pd.Series(["Ann", "Bo", "Bo"]))
+    ('very high', 'less common')
+    """
+    known = column.dropna()
+    if pd.isna(value):
+        return "empty"
+    if kind_of(column) == "category" or known.empty:
+        return "commonest" if value in by_size(known)[:1] else "less common"
+    if known.nunique() == 2:
+        return FIFTHS[kind_of(column)][3 if value > known.min() else 1]
+    share_below = ((known < value).mean() + (known <= value).mean()) / 2
+    return FIFTHS[kind_of(column)][min(4, int(5 * share_below))]
+
+
+def difference(value: Any, asked: Any, unit: str) -> str:
+    """Say how a neighbour's value differs from that of the row asked about.
+
+    >>> difference(250.0, 198.5, "£"), difference("Ann", "Bo", "")
+    ('+£52', 'different')
+    """
+    if pd.isna(value) or pd.isna(asked):
+        return "empty" if pd.isna(value) else "not empty"
+    if value == asked:
+        return "same"
+    if isinstance(value, str):
+        return "different"
+    if not isinstance(value, pd.Timestamp):
+        return "+" * bool(value > asked) + with_unit(float(value) - float(asked), unit, 2)
+    gap = abs(value - asked)
+    spans = {noun: gap / pd.Timedelta(1, noun) for noun in ("day", "hour", "minute", "second")}
+    noun = next((noun for noun, span in spans.items() if span >= 1), "second")
+    return f"{counted(round(spans[noun]), noun)} {'later' if value > asked else 'earlier'}"

@@ -7,12 +7,16 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from knnlib import plots
 from knnlib.plots.display import picture
+from knnlib.study.words import roughly
 
 MOST_DOTS = 3_000
+SKEWED = 8  # times the median
 
 
 def _drawn(draw: Callable[[Axes], object], alt: str) -> Markup:
@@ -21,6 +25,16 @@ def _drawn(draw: Callable[[Axes], object], alt: str) -> Markup:
         figure = Figure(figsize=(4.3, 3.1), layout="constrained")
         draw(figure.add_subplot())
         return Markup(picture(figure, alt)[0]["text/html"])
+
+
+def _readable(*axes: Axis) -> None:
+    """Write 2M and 100, not a 2 with 1e6 in the corner, or 10²."""
+    for axis in axes:
+        if np.ptp(axis.get_view_interval()) >= 10_000:
+            axis.set_major_formatter(EngFormatter(sep=""))
+        elif axis.get_scale() == "log":
+            axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter("")
 
 
 def k_curve(curve: dict[str, list[float]], k: int) -> Markup:
@@ -45,6 +59,9 @@ def residuals(actual: np.ndarray, predicted: np.ndarray) -> list[Markup]:
         ends = [actual.min(), actual.max()]
         ax.plot(ends, ends, color=plots.INK, linewidth=1)
         ax.set(title="On the line is exactly right", xlabel="Actual", ylabel="Predicted")
+        if min(actual.min(), predicted.min()) > 0 and actual.max() > SKEWED * np.median(actual):
+            ax.set(xscale="log", yscale="log", xlabel="Actual (each step is ten times the last)")
+        _readable(ax.xaxis, ax.yaxis)
 
     def histogram(ax: Axes) -> None:
         reach = np.abs(misses).max() or 1.0
@@ -53,8 +70,9 @@ def residuals(actual: np.ndarray, predicted: np.ndarray) -> list[Markup]:
         ax.set(title="Left is too low, right is too high", ylabel="Test rows")
         ax.locator_params(axis="y", integer=True)
         ax.set(xlabel="Error (predicted − actual)")
+        _readable(ax.xaxis)
 
     return [
         _drawn(scatter, "Each test row's predicted value against its actual value."),
-        _drawn(histogram, f"The errors, which run from {misses.min():.3g} to {misses.max():.3g}."),
+        _drawn(histogram, f"The errors, from {roughly(misses.min())} to {roughly(misses.max())}."),
     ]

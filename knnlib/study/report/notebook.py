@@ -28,9 +28,9 @@ print(study)"""
 ROWS = """\
 ## The rows
 
-These are the training rows, already cleaned. Identical rows share a number at the left. To try
-other features, shorten the list. To bring back a column that was left out, run `knnlib study` on
-your file again with `--keep`."""
+These are the training rows, already cleaned. Rows that every split keeps together, such as copies
+or one customer's rows, share a number at the left. To try other features, shorten the list. To
+bring back a column that was left out, run `knnlib study` on your file again with `--keep`."""
 
 FEATURES = """\
 features = study.results["features"]

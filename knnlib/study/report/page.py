@@ -34,8 +34,7 @@ def write_page(study: Study, predicted: pd.DataFrame, source_name: str) -> str:
         "percent": lambda share: f"{share:.0%}",
         "commas": lambda count: f"{count:,}",
         "counted": words.counted,
-        "number": words.number,
-        "cell": words.cell,
+        "amount": lambda value: words.with_unit(value, results["units"].get(results["target"], "")),
     }
     actual = study.held_out[results["target"]].to_numpy()
     guessed = predicted["prediction"].to_numpy()
@@ -76,7 +75,7 @@ def _importance_bars(losses: dict[str, float]) -> list[tuple[str, float, float]]
 
 def _describe_column(study: Study, name: str) -> dict[str, Any]:
     column = study.model.training[name]
-    holds = f"{words.cell(column.min())} to {words.cell(column.max())}" if column.count() else ""
+    holds = _range_of(column.dropna(), study.results["units"].get(name, ""))
     if kind_of(column) == "category":
         holds = f"{column.nunique():,} different"
         for ruler in study.model.settings.rulers:
@@ -84,6 +83,20 @@ def _describe_column(study: Study, name: str) -> dict[str, Any]:
                 lumped = len(ruler.categories) < column.nunique(dropna=False)
                 holds += f"; only the {len(ruler.categories)} commonest are told apart" * lumped
     return {"name": name, "kind": kind_of(column), "holds": holds, "empty": column.isna().sum()}
+
+
+def _range_of(column: pd.Series, unit: str) -> str:
+    """Rounded outwards, because the ends of a range are somebody's values."""
+    if column.empty or kind_of(column) == "category":
+        return ""
+    if kind_of(column) == "date":
+        return " to ".join(dict.fromkeys(f"{end:%b %Y}" for end in (column.min(), column.max())))
+    low, high = float(column.min()), float(column.max())
+    # Two digits of the width, but three of the ends at most: account numbers lie close together.
+    size = max(abs(low), abs(high)) or 1
+    step = 10 ** np.floor(np.log10(max((high - low) / 10, size / 100)))
+    ends = np.floor(round(low / step, 9)) * step, np.ceil(round(high / step, 9)) * step
+    return "within " + " to ".join(words.with_unit(end, unit, 4) for end in ends)
 
 
 def _errors_of_amounts(actual: np.ndarray, guessed: np.ndarray, _: object) -> dict[str, Any]:
@@ -94,7 +107,8 @@ def _errors_of_amounts(actual: np.ndarray, guessed: np.ndarray, _: object) -> di
 def _errors_of_classes(
     actual: np.ndarray, guessed: np.ndarray, results: dict[str, Any]
 ) -> dict[str, Any]:
-    classes = pd.Index(sorted(results["classes"]))
+    as_matrix = len(results["classes"]) <= LARGEST_MATRIX
+    classes = pd.Index(sorted(results["classes"]) if as_matrix else results["classes"])
     counts = np.zeros((len(classes), len(classes)), int)
     np.add.at(counts, (classes.get_indexer(actual), classes.get_indexer(guessed)), 1)
     mistakes = counts - np.diag(counts.diagonal())
@@ -112,7 +126,7 @@ def _errors_of_classes(
     ]
     return {
         "classes": lines,
-        "as_matrix": len(classes) <= LARGEST_MATRIX,
+        "as_matrix": as_matrix,
         "wrong": mistakes.sum(),
         "smallest": lines[classes.get_loc(results["classes"][-1])],
         "most_mistaken": max(lines, key=lambda line: line["taken"]),
