@@ -1,18 +1,34 @@
 """Deciding whether each column holds numbers, dates or text."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NoReturn
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from knnlib.tables import numbers
+from knnlib.tables.cells import Cells
 from knnlib.tables.dates import readings
-from knnlib.tables.grid import Grid
-from knnlib.tables.messages import flag, listed, shown
-from knnlib.tables.schema import Kind, Schema, are_codes, kind_of
+from knnlib.tables.grid import (
+    STR,
+    TEXT,
+    Column,
+    Grid,
+    among,
+    distinct,
+    each_column,
+    is_filled,
+    spread,
+)
+from knnlib.tables.messages import flag, shown
+from knnlib.tables.schema import Kind, Schema, are_codes
 from knnlib.tables.spellings import MISSING, NO_VALUE, is_date, is_number, is_value
 
 # A zero in front, or more digits than a float can hold.
@@ -36,91 +52,113 @@ class Converter:
     marks: set[str] = field(default_factory=set)
     orders: set[str] = field(default_factory=set)
 
-    def table(self) -> pd.DataFrame:
-        cells = self.grid.cells
-        columns: dict[str, pd.Series | None] = dict.fromkeys(cells)
+    def columns(self) -> dict[str, Column]:
+        table, no_value = self.grid.cells, NO_VALUE.union(self.missing)
+        bare_numbers = partial(numbers.bare_numbers, decimal=self.decimal, no_value=no_value)
+        bare = each_column(bare_numbers, table) if self.grid.stored is None else repeat(None)
+        columns = [Cells(self.grid, name, table[name], slice(None)) for name in table.column_names]
+        found: dict[str, Column] = {}
         for last_chance in (False, True):
-            for name in [name for name, column in columns.items() if column is None]:
-                columns[name] = self._convert(cells[name], last_chance)
-        table = pd.DataFrame(columns, index=cells.index, copy=False)
-        if codes := [float(word) for word in self.missing if re.fullmatch(PLAIN_NUMBER, word)]:
-            for name, column in table.select_dtypes("number").items():
-                is_code = column.isin(codes)
-                table[name] = column.mask(is_code)
-                self._note_missing(column[is_code].drop_duplicates().map("{:.15g}".format))
-        table.attrs = {
-            "notes": self.grid.notes,
+            for cells, usual in zip(columns, bare, strict=False):
+                if cells.name in found:
+                    continue
+                if (column := self._convert(cells, usual, no_value, last_chance)) is not None:
+                    found[cells.name] = column
+        return {cells.name: self._without_codes(cells, found[cells.name]) for cells in columns}
+
+    def spellings(self) -> dict[str, Any]:
+        """How the file wrote its values, for `schema_of`."""
+        return {
             "decimal": self.decimal or _only(self.marks),
             "dates": self.dates or _only(self.orders),
             "missing": self.missing,
         }
-        return table
 
-    def _convert(self, cells: pd.Series, last_chance: bool) -> pd.Series | None:
-        """The filled cells of one column, or None if it has to wait for the others."""
-        kind = self.kinds.get(cells.name)
-        if cells.dtype != "str":
-            if kind in (None, "unused", kind_of(cells)):
-                return cells
-            cells = cells.astype("str").str.removesuffix(".0").fillna("")
+    def _without_codes(self, cells: Cells, column: Column) -> Column:
+        """Blank the numbers that were named as meaning "no value"."""
+        codes = [float(word) for word in self.missing if re.fullmatch(PLAIN_NUMBER, word)]
+        if not codes or column.dtype != float:
+            return column
+        is_code = np.isin(column, codes)
+        cells.note_missing(map("{:.15g}".format, pd.unique(column[is_code])))
+        return np.where(is_code, np.nan, column)
+
+    def _convert(
+        self, cells: Cells, bare: numbers.Bare | None, no_value: frozenset[str], last_chance: bool
+    ) -> Column | None:
+        """One column, or None if it has to wait for the others."""
+        kind, texts = self.kinds.get(cells.name), cells.texts
+        if texts.type != TEXT:
+            if kind in (None, "unused", "date" if pa.types.is_timestamp(texts.type) else "number"):
+                return texts.to_numpy()
+            written = texts.to_pandas().astype("str").str.removesuffix(".0")
+            texts = pa.chunked_array(pa.array(written, TEXT))
+        cells.texts = texts = texts.fill_null("") if texts.null_count else texts
         if kind == "unused":
-            return cells.mask(cells == "")
+            return _masked(texts, ~is_filled(texts))
         if kind in ("text", "code"):
             return self._text(cells, kind)
-        if kind != "date" and (bare := self._bare_numbers(cells)) is not None:
-            return bare
-        no_value = NO_VALUE.union(self.missing)
-        kind = kind or _likely_kind(cells, no_value)
+        if kind != "date" and (values := self._usual_numbers(cells, bare)) is not None:
+            return values
+        kind = kind or _likely_kind(texts, no_value)
         if kind == "text":
             return self._text(cells)
-        blank = cells.isin(no_value) | cells.isna()
-        filled = numbers.plainly(cells[~blank] if blank.any() else cells)
-        if filled.empty:
-            self._note_missing(cells)
-            return pd.Series(dtype="datetime64[us]" if kind == "date" else "float64")
-        if kind == "date":
-            return self._checked(cells, filled, self._dates(filled, last_chance), kind)
-        values = self._numbers(filled, last_chance, may_be_text=cells.name not in self.kinds)
-        return self._checked(cells, filled, values, kind)
+        blank = among(texts, no_value)
+        filled = cells.only(~blank)
+        read = self._dates if kind == "date" else self._numbers
+        if blank.all():
+            values = np.empty(0, "datetime64[us]" if kind == "date" else float)
+        elif (values := read(filled, last_chance)) is None:
+            return None
+        if pd.isna(values).any():
+            self._refuse_strays(filled, values, kind)
+            return self._text(cells)
+        if kind == "number" and (line := numbers.first_in_another_unit(_plain(filled))) is not None:
+            filled.refuse(line, "is not in the same unit as the others; write them alike")
+        cells.note_missing(distinct(texts, blank))
+        return spread(values, ~blank)
 
-    def _bare_numbers(self, cells: pd.Series) -> pd.Series | None:
-        if self.grid.stored is not None:
-            stored = self.grid.stored[cells.name].loc[cells.index]
-            return stored if (stored.notna() | (cells == "")).all() and stored.count() else None
-        values, mark = numbers.bare_numbers(cells, self.decimal) or (None, None)
-        if mark:
-            self.marks.add(mark)
-        return values
+    def _usual_numbers(self, cells: Cells, bare: numbers.Bare | None) -> np.ndarray | None:
+        if (stored := cells.stored()) is not None:
+            known = ~np.isnan(stored)
+            return stored if known.any() and (known == is_filled(cells.texts)).all() else None
+        if bare is None:
+            return None
+        if bare.mark:
+            self.marks.add(bare.mark)
+        cells.note_missing(bare.blanks)
+        return bare.values
 
-    def _numbers(self, cells: pd.Series, last_chance: bool, may_be_text: bool) -> pd.Series | None:
-        stored = None
-        if self.grid.stored is not None:
-            stored = self.grid.stored[cells.name].loc[cells.index]
-            cells = cells[stored.isna()]
-        proven = self.decimal or numbers.decimal_mark(cells)
-        values = numbers.to_numbers(cells, proven or ".")
-        if may_be_text and _has_codes(cells, values):
-            self._note(cells, "is read as codes, because of leading zeros or very many digits")
-            return pd.Series(np.nan, index=cells.index)
+    def _numbers(self, cells: Cells, last_chance: bool) -> np.ndarray | None:
+        """A number for each cell, or NaN."""
+        may_be_text, texts, stored = cells.name not in self.kinds, _plain(cells), cells.stored()
+        lines = texts.index
+        if stored is not None:
+            texts = texts[np.isnan(stored)]
+        proven = self.decimal or numbers.decimal_mark(texts)
+        values = numbers.to_numbers(texts, proven or ".")
+        if may_be_text and _has_codes(texts, values):
+            cells.note("is read as codes, because of leading zeros or very many digits")
+            return np.full(len(lines), np.nan)
         if values.hasnans:
-            slips = cells[values.isna()].str.rstrip(STRAY_MARKS)
+            slips = texts[values.isna()].str.rstrip(STRAY_MARKS)
             if len(mended := numbers.to_numbers(slips, proven or ".").dropna()):
                 values.update(mended)
-                self._note(cells, f"has a stray mark, ignored, on {self._place(mended.index[0])}")
+                cells.note(f"has a stray mark, ignored, on {cells.place(mended.index[0])}")
         if stored is not None:
-            values = stored.fillna(values)
-        if may_be_text and not _mostly_values(values, cells):
-            return values
-        if not proven and len(doubtful := numbers.marked(cells[values.notna()])):
+            values = pd.Series(stored, lines).fillna(values)
+        if may_be_text and not _mostly_values(values, texts):
+            return values.to_numpy()
+        if not proven and len(doubtful := numbers.marked(texts[values.notna()])):
             if not last_chance:
                 return None
-            proven = self._settle_decimal(doubtful, values.drop(doubtful.index).dropna())
-            values.update(numbers.to_numbers(cells, proven))
+            proven = self._settle_decimal(cells, doubtful, values.drop(doubtful.index).dropna())
+            values.update(numbers.to_numbers(texts, proven))
         if proven:
             self.marks.add(proven)
-        return values
+        return values.to_numpy()
 
-    def _settle_decimal(self, doubtful: pd.Series, whole: pd.Series) -> str:
+    def _settle_decimal(self, cells: Cells, doubtful: pd.Series, whole: pd.Series) -> str:
         """Decide about the likes of 1.234, from the rest of the file or from the first table."""
         first = doubtful.iloc[0]
         written, other = ".," if "." in first else ",."
@@ -133,102 +171,92 @@ class Converter:
             hints.add(self.like["decimal"])
         if (mark := _only(hints)) and not (mark == written and like_thousands):
             return mark
-        self._refuse(
-            doubtful,
+        cells.refuse(
             doubtful.index[0],
             f"could be a decimal or a number of thousands; pass {flag('decimal', written)} "
             f'for the first or --decimal "{other}" for the second',
         )
 
-    def _dates(self, cells: pd.Series, last_chance: bool) -> pd.Series | None:
-        found = readings(cells, self.dates)
+    def _dates(self, cells: Cells, last_chance: bool) -> np.ndarray | None:
+        """A date for each cell, or NaT."""
+        found = readings(numbers.plainly(cells.texts), self.dates)
         order, *others = found
-        if others and _mostly_values(found[order], cells):
-            if not last_chance:
-                return None
-            settled = _only(self.orders or {self.like["dates"] if self.like else None})
-            if settled not in found:
-                line = (found[order].ne(found[others[-1]]) & found[order].notna()).idxmax()
-                ways = " or ".join([flag("dates", order), *(f"--dates {each}" for each in others)])
-                self._refuse(cells, line, f"could have its day or its month first; pass {ways}")
-            order = settled
-        if order and not others and found[order].count() > len(cells) / 2:
-            self.orders.add(order)
-        return found[order]
-
-    def _checked(
-        self, cells: pd.Series, filled: pd.Series, values: pd.Series | None, kind: str
-    ) -> pd.Series | None:
-        """The values if every cell gave one, text if the column is text, or else an error."""
-        if values is None:
+        if not others:
+            if order and np.isnat(found[order]).mean() < 0.5:
+                self.orders.add(order)
+            return found[order]
+        texts = _plain(cells)
+        first = pd.Series(found[order], texts.index)
+        if not _mostly_values(first, texts):
+            return found[order]
+        if not last_chance:
             return None
-        values = values.reindex(filled.index)
-        if values.hasnans:
-            words = filled[values.isna()]
-            if cells.name not in self.kinds and not _mostly_values(values, filled):
-                if values.count() > len(words):
-                    self._note(cells, f"is read as text because of {self._place(words.index[0])}")
-                return self._text(cells)
-            word = cells[words.index[0]]
-            advice = "correct it"
-            if cells.name not in self.kinds:
-                advice += f", or pass --missing {shown(word)} if it means no value"
-                advice += f" or {flag('text', cells.name)} if the column is text"
-            self._refuse(cells, words.index[0], f"is not a {kind} like the others; {advice}")
-        if kind == "number" and (line := numbers.first_in_another_unit(filled)) is not None:
-            self._refuse(cells, line, "is not in the same unit as the others; write them alike")
-        if len(filled) < len(cells):
-            self._note_missing(cells.drop(filled.index))
-        return values
+        settled = _only(self.orders or {self.like["dates"] if self.like else None})
+        if settled not in found:
+            line = (first.ne(found[others[-1]]) & first.notna()).idxmax()
+            ways = " or ".join([flag("dates", order), *(f"--dates {each}" for each in others)])
+            cells.refuse(line, f"could have its day or its month first; pass {ways}")
+        return found[settled]
 
-    def _text(self, cells: pd.Series, kind: Kind | None = None) -> pd.Series:
-        codes, distinct = cells.fillna("").factorize()
-        texts = pd.Series(distinct, name=cells.name)
-        texts = texts.mask(texts.str.fullmatch('="[^"]*"'), texts.str[2:-1])  # Excel's ="007"
-        blank = texts.isin([*MISSING, *self.missing])
-        has_na = "NA" not in self.missing and (texts == "NA").any()
-        if has_na and (kind == "code" or (not self.like and are_codes(texts[~blank]))):
-            blank &= texts != "NA"
-            self._note(cells, "keeps 'NA' as a code; pass --missing NA if it means no value")
-        self._note_missing(texts[blank])
-        texts = texts.mask(blank)
-        if texts.dropna().str.lower().isin(["true", "false"]).all():
-            texts = texts.str.capitalize()  # as each program spells them its own way
-        return texts.take(codes).set_axis(cells.index)
+    def _refuse_strays(self, cells: Cells, values: np.ndarray, kind: Kind) -> None:
+        """Refuse the first cell that gave no value, unless such cells show the column is text."""
+        texts = _plain(cells)
+        strays = texts.index[pd.isna(values)]
+        advice = "correct it"
+        if cells.name not in self.kinds:
+            if not _mostly_values(pd.Series(values, texts.index), texts):
+                if len(texts) > 2 * len(strays):
+                    cells.note(f"is read as text because of {cells.place(strays[0])}")
+                return
+            advice += f", or pass --missing {shown(cells.series()[strays[0]])} if it means no value"
+            advice += f" or {flag('text', cells.name)} if the column is text"
+        cells.refuse(strays[0], f"is not a {kind} like the others; {advice}")
 
-    def _note_missing(self, blanks: pd.Series) -> None:
-        if words := sorted(set(blanks.dropna().unique()) - {""}):
-            self._note(blanks, f"has {listed(words)}, read as no value")
-
-    def _note(self, cells: pd.Series, remark: str) -> None:
-        self.grid.notes.append(f"Column {shown(cells.name)} {remark}.")
-
-    def _refuse(self, cells: pd.Series, line: int, reason: str) -> NoReturn:
-        raise ValueError(
-            f"{self._place(line)}, column {shown(cells.name)}: {shown(cells[line])} {reason}"
-        )
-
-    def _place(self, line: int) -> str:
-        return f"{self.grid.unit} {line}"
+    def _text(self, cells: Cells, kind: Kind | None = None) -> Column:
+        texts = cells.texts
+        if pc.any(pc.starts_with(texts, '="')).as_py():  # Excel's ="007"
+            texts = pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1")
+        blank = among(texts, MISSING.union(self.missing))
+        blanks = distinct(texts, blank)
+        has_na = "NA" in blanks and "NA" not in self.missing
+        if has_na and (kind == "code" or (not self.like and are_codes(distinct(texts, ~blank)))):
+            blank = blank & ~among(texts, ["NA"])
+            blanks.remove("NA")
+            cells.note("keeps 'NA' as a code; pass --missing NA if it means no value")
+        cells.note_missing(blanks)
+        truths, first = ["true", "false"], texts[int(blank.argmin())].as_py()
+        if first.lower() in truths and (blank | among(pc.utf8_lower(texts), truths)).all():
+            texts = pc.ascii_capitalize(texts)  # as each program spells them its own way
+        return _masked(texts, blank)
 
 
 def _only(options: set) -> str | None:
     return next(iter(options)) if len(options) == 1 else None
 
 
-def _likely_kind(cells: pd.Series, no_value: frozenset[str]) -> Kind:
+def _plain(cells: Cells) -> pd.Series:
+    return replace(cells, texts=numbers.plainly(cells.texts)).series()
+
+
+def _masked(texts: pa.ChunkedArray, blank: np.ndarray) -> Column:
+    return pd.array(pc.if_else(blank, None, texts) if blank.any() else texts, STR)
+
+
+def _likely_kind(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Kind:
     """A first judgement, from cells spread over the whole column."""
-    sample = _spread(cells.dropna())
-    if sum(cell not in no_value for cell in sample) < len(sample) / 2:
-        sample = _spread(cells[~cells.isin(no_value)].dropna())
+    sample = _sample(texts)
+    if 2 * sum(sample[word] for word in no_value & sample.keys()) > sample.total():
+        sample = _sample(texts.filter(~among(texts, no_value)))
     if not sample:  # a column of nothing but "None" or "-" is not lost
-        return "number" if cells.dropna().isin(no_value - (NO_VALUE - MISSING)).all() else "text"
-    found, dated = sum(map(is_number, sample)), sum(map(is_date, sample))
+        return "text" if among(texts, NO_VALUE - MISSING).any() else "number"
+    found = sum(count for text, count in sample.items() if is_number(text))
+    dated = sum(count for text, count in sample.items() if is_date(text))
     return "date" if dated > found else "number" if found else "text"
 
 
-def _spread(cells: pd.Series) -> list[str]:
-    return cells.iloc[:: max(1, len(cells) // numbers.SAMPLE)].tolist()
+def _sample(texts: pa.ChunkedArray) -> Counter[str]:
+    rows = np.arange(0, len(texts), max(1, len(texts) // numbers.SAMPLE))
+    return Counter(texts.take(rows).to_numpy())
 
 
 def _has_codes(cells: pd.Series, values: pd.Series) -> bool:
@@ -241,11 +269,11 @@ def _mostly_values(values: pd.Series, cells: pd.Series) -> bool:
     if not values.hasnans:
         return True
     words = cells[values.isna()].value_counts()
-    share, distinct = values.notna().mean(), values.nunique()
-    if len(words) + distinct <= FEW_CATEGORIES and words.min() > 1:
+    share, different = values.notna().mean(), values.nunique()
+    if len(words) + different <= FEW_CATEGORIES and words.min() > 1:
         # 1, 2, 3+ is a scale; 1, 2, unknown is one only if unknown is common.
         is_scale = share < 0.8 or words.index.str.contains(r"\d").all()
         if is_scale and not any(map(is_value, words.index)):
             return False
     misspelt = share >= 0.5 and all(map(is_value, words.index[:100]))
-    return bool(share >= 0.9 or (len(words) <= 3 and distinct > len(words)) or misspelt)
+    return bool(share >= 0.9 or (len(words) <= 3 and different > len(words)) or misspelt)

@@ -1,58 +1,104 @@
 """What every format is first read into: cells as they were written."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knnlib.tables.limits import check_size
-
-Row = tuple[int, Sequence[str]]
+TEXT = pa.large_string()
+STR = pd.StringDtype("pyarrow", na_value=np.nan)
+# A finished column: NumPy's for numbers and dates, pandas' for text.
+Column = np.ndarray | pd.arrays.ArrowStringArray
+Result = TypeVar("Result")
 
 
 @dataclass
 class Grid:
-    """Trimmed text, indexed by line number. A cell is NaN where its line stopped short."""
+    """Trimmed text and the line on which each row starts. A cell is null if its line is short."""
 
-    cells: pd.DataFrame
+    cells: pa.Table
+    lines: np.ndarray
     unit: str = "line"
     sep: str | None = None
     # The cells that a workbook holds as numbers, to which no decimal mark applies.
-    stored: pd.DataFrame | None = None
+    stored: pa.Table | None = None
     # Once the table is cut out: every line below its header, empty ones too.
-    lines: pd.Index | None = None
+    places: np.ndarray | None = None
     notes: list[str] = field(default_factory=list)
 
+    def __len__(self) -> int:
+        return len(self.lines)
 
-def cells_of(rows: Iterable[Row]) -> pd.DataFrame:
-    """Gather numbered rows, a batch at a time because Python's strings are large."""
-    rows = iter(rows)
-    batches: list[pd.DataFrame] = []
-    width = 0
-    while batch := dict(islice(rows, 10_000)):
-        width = max(width, *map(len, batch.values()))
-        check_size(rows=10_000 * len(batches) + len(batch), columns=width)
-        columns = dict(enumerate(zip_longest(*batch.values())))
-        cells = pd.DataFrame(columns, index=list(batch), dtype="str")
-        batches.append(cells.apply(lambda column: column.str.strip()))
-    return pd.concat(batches).astype("str") if batches else pd.DataFrame()
+    def __getitem__(self, rows: slice | np.ndarray) -> "Grid":
+        """Some of the rows, by a slice or a mask. The notes stay shared."""
+
+        def part(table: pa.Table) -> pa.Table:
+            return table[rows] if isinstance(rows, slice) else take(table, np.flatnonzero(rows))
+
+        stored = None if self.stored is None else part(self.stored)
+        return replace(self, cells=part(self.cells), lines=self.lines[rows], stored=stored)
+
+    def row(self, position: int) -> list[str]:
+        """A row as far as it was written."""
+        cells = (column[position].as_py() for column in self.cells.columns)
+        return [cell for cell in cells if cell is not None]
+
+    def filled(self) -> np.ndarray:
+        """Rows by columns: True where a cell holds something."""
+        return np.array(each_column(is_filled, self.cells)).T
 
 
-def filled_cells(cells: pd.DataFrame) -> np.ndarray:
-    """Rows by columns: True where a cell holds something."""
-    filled = np.empty(cells.shape, dtype=bool, order="F")
-    for number, (_, column) in enumerate(cells.items()):
-        filled[:, number] = pc.binary_length(pa.array(column)).fill_null(0).cast(pa.bool_())
-    return filled
+def take(table: pa.Table, positions: np.ndarray) -> pa.Table:
+    """Pick rows, without copying them if they lie in a few runs."""
+    breaks = np.flatnonzero(np.diff(positions) != 1) + 1
+    if len(breaks) > 10 or not len(positions):
+        return table.take(positions)
+    return pa.concat_tables(table.slice(run[0], len(run)) for run in np.split(positions, breaks))
+
+
+def each_column(work: Callable[[pa.ChunkedArray], Result], table: pa.Table) -> list[Result]:
+    """Work on each column, in threads if the columns are long enough to repay them."""
+    if len(table) < 50_000:
+        return list(map(work, table.columns))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, table.columns))
+
+
+def is_filled(cells: pa.ChunkedArray) -> np.ndarray:
+    return pc.binary_length(cells).to_numpy() > 0  # a null becomes NaN
+
+
+def among(cells: pa.ChunkedArray, words: frozenset[str] | list[str]) -> np.ndarray:
+    return pc.is_in(cells, pa.array(words, TEXT)).to_numpy()
+
+
+def distinct(cells: pa.ChunkedArray, rows: np.ndarray) -> list[str]:
+    return pc.unique(cells.filter(rows)).to_pylist() if rows.any() else []
+
+
+def spread(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Put the values in the given rows of a column, and NaN or NaT in the others."""
+    if len(values) == len(rows):
+        return values
+    column = np.full(len(rows), None, values.dtype)
+    column[rows] = values
+    return column
+
+
+def matching(cells: pa.ChunkedArray | pa.Array, pattern: str) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
 
 
 def tidy(text: str) -> str:
     """Even out differences that nobody can see."""
+    if text.isascii() and "\0" not in text:
+        return text
     for unseen in "\0\ufeff\u200b":
         if unseen in text:  # searching is quicker than replacing
             text = text.replace(unseen, "")

@@ -1,7 +1,10 @@
 """Finding the line on which a table starts, and whether that line names the columns."""
 
 import re
+from collections import Counter
 from itertools import pairwise
+
+import numpy as np
 
 from knnlib.tables.grid import Grid
 from knnlib.tables.messages import flag, shown
@@ -16,11 +19,11 @@ class Top:
     """The first rows of a grid that has no empty ones."""
 
     def __init__(self, grid: Grid) -> None:
-        cells = grid.cells.iloc[: max(30, min(200, 20_000 // grid.cells.shape[1]))]
+        top = grid[: max(30, min(200, 20_000 // grid.cells.num_columns))]
+        cells = np.array([column.to_numpy() for column in top.cells.columns]).T
+        cells[cells == None] = ""  # noqa: E711
         self.unit, self.sep = grid.unit, grid.sep
-        self.rows: dict[int, list[str]] = dict(
-            zip(cells.index, cells.to_numpy(object, na_value="").tolist(), strict=True)
-        )
+        self.rows: dict[int, list[str]] = dict(zip(top.lines.tolist(), cells.tolist(), strict=True))
         rows = list(self.rows.values())
         rows = [row for row in rows if not COMMENT.match(row[0])] or rows
         lower = rows[len(rows) // 2 :]
@@ -28,9 +31,7 @@ class Top:
         lower = [row for row in lower if 2 * fill(row) > self.usual_fill]
         # The columns that hold numbers or dates, where a word is likely to be a name.
         self.typed = [
-            number
-            for number, column in enumerate(zip(*lower, strict=True))
-            if sum(map(is_value, column)) >= max(1, sum(map(is_word, column)))
+            number for number, column in enumerate(zip(*lower, strict=True)) if _has_values(column)
         ]
 
     def find(self, like: Schema | None) -> tuple[int, bool]:
@@ -145,6 +146,17 @@ class Top:
             f"{self.unit} {line}, {shown(joined(row))}, could be column names or data; "
             f"pass {flag('header', line)} for names or --header 0 for data"
         )
+
+
+def _has_values(cells: tuple[str, ...]) -> bool:
+    """Whether numbers and dates are there, and no fewer than the words."""
+    said = [cell for cell in cells if cell not in NO_VALUE]
+    values = words = 0
+    for cell, count in Counter(said).most_common():
+        values, words = (values + count, words) if is_value(cell) else (values, words + count)
+        if 2 * max(values, words) > len(said):
+            break
+    return values >= max(1, words)
 
 
 def _counts_up(cells: list[str]) -> bool:

@@ -1,26 +1,37 @@
 """From a column of text to numbers."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from knnlib.tables.grid import TEXT, among, distinct, is_filled, spread
 from knnlib.tables.spellings import CURRENCY, LOOKALIKES, NUMBER
 
 # 1.234 and 1,234 are numbers with either decimal mark.
 TWO_READINGS = r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*"
-BARE = re.compile(r"[+-]?[\d.,]*\d[\d.,]*(?:[eE][+-]?\d+)?")
+BARE = re.compile(r"[0-9.,eE+-]+")
 SAMPLE = 200
 
 
-def plainly(cells: pd.Series) -> pd.Series:
+class Bare(NamedTuple):
+    """A column of bare numbers: its values, its decimal mark and its words for "no value"."""
+
+    values: np.ndarray
+    mark: str | None
+    blanks: list[str]
+
+
+def plainly(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Replace typographic signs and full-width digits."""
-    if cells.str.isascii().all() or not cells.str.contains(f"[{''.join(LOOKALIKES)}]").any():
+    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         return cells
-    for fancy, plain in LOOKALIKES.items():
-        cells = cells.str.replace(fancy, plain)
+    if pc.any(pc.match_substring_regex(cells, f"[{''.join(LOOKALIKES)}]")).as_py():
+        for fancy, plain in LOOKALIKES.items():
+            cells = pc.replace_substring(cells, fancy, plain)
     return cells
 
 
@@ -43,34 +54,48 @@ def decimal_mark(cells: pd.Series) -> str | None:
     return None
 
 
-def bare_numbers(cells: pd.Series, decimal: str | None) -> tuple[pd.Series, str | None] | None:
-    """The usual column at Arrow's own speed: its numbers and their decimal mark, if it has one.
+def bare_numbers(
+    cells: pa.ChunkedArray, decimal: str | None, no_value: frozenset[str]
+) -> Bare | None:
+    """The usual column at Arrow's own speed.
 
     None if a cell holds anything but a bare number, or if the first cells leave the mark in doubt.
     """
-    texts = pa.array(cells)
-    first = [cell for cell in texts[:SAMPLE].to_pylist() if cell]
-    if not first or not all(map(BARE.fullmatch, first)):
+    if cells.type != TEXT:
         return None
-    telling = (cell for cell in first if not re.fullmatch(TWO_READINGS, cell))
-    decimal = decimal or next((mark for cell in telling for mark in ".," if mark in cell), None)
-    if decimal != "." and pc.any(pc.match_substring(texts, ".")).as_py():
+    if not all(map(BARE.fullmatch, set(cells[:5].to_pylist()) - no_value - {None})):
+        return None
+    # Looking for words costs as much as the conversion, so first try without.
+    filled = is_filled(cells)
+    bare = _cast_filled(cells, filled, decimal)
+    if bare is None and (words := filled & among(cells, no_value)).any():
+        bare = _cast_filled(cells, filled & ~words, decimal)
+        return bare and bare._replace(blanks=distinct(cells, words))
+    return bare
+
+
+def _cast_filled(cells: pa.ChunkedArray, filled: np.ndarray, decimal: str | None) -> Bare | None:
+    cells = cells if filled.all() else cells.filter(filled)
+    first = cells[:SAMPLE].to_numpy().tolist()
+    written = "".join(first)
+    if not BARE.fullmatch(written):  # Arrow is slow to fail on a whole column
+        return None
+    if "." in written or "," in written:
+        telling = (cell for cell in first if not re.fullmatch(TWO_READINGS, cell))
+        decimal = decimal or next((mark for cell in telling for mark in ".," if mark in cell), None)
+    if decimal != "." and pc.any(pc.match_substring(cells, ".")).as_py():
         return None
     if decimal == ",":
-        texts = pc.replace_substring(texts, ",", ".")
-    filled = pc.binary_length(texts).fill_null(0).to_numpy() > 0
-    texts = texts if filled.all() else texts.filter(filled)
+        cells = pc.replace_substring(cells, ",", ".")
     try:
-        found = texts.cast(pa.float64()).to_numpy()
+        found = np.concatenate([chunk.cast(pa.float64()).to_numpy() for chunk in cells.chunks])
     except pa.ArrowInvalid:
         return None
-    zero_first = pc.starts_with(texts, "0")
-    padded = pc.any(zero_first).as_py() and found[np.asarray(zero_first)].max() >= 1
-    if padded or not np.abs(found).max() < 2**53:
+    zero_first = pc.starts_with(cells, "0")
+    padded = pc.any(zero_first).as_py() and (zero_first.to_numpy() & (found >= 1)).any()
+    if padded or not max(found.max(), -found.min()) < 2**53:
         return None
-    numbers = np.full(len(cells), np.nan)
-    numbers[filled] = found
-    return pd.Series(numbers, index=cells.index, copy=False), decimal
+    return Bare(spread(found, filled), decimal, [])
 
 
 def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:

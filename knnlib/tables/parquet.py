@@ -1,11 +1,11 @@
 """Parquet files, whose numbers and dates need no guessing."""
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from knnlib.tables.grid import Grid, tidy
+from knnlib.tables.grid import TEXT, Grid, tidy
 from knnlib.tables.limits import check_size
 from knnlib.tables.messages import shown
 from knnlib.tables.names import unique_names
@@ -15,12 +15,12 @@ def read_parquet(data: bytes) -> Grid:
     try:
         table = _unpack(data)
         names = unique_names(map(tidy, table.column_names))
-        cells = pd.DataFrame(dict(zip(names, map(_column, table.columns), strict=True)))
+        cells = pa.table(list(map(_column, table.columns)), names)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"the Parquet file cannot be read ({shown(error)})") from None
-    if cells.empty:
+    if not len(cells):
         raise ValueError("it is empty")
-    return Grid(cells.set_axis(pd.RangeIndex(1, len(cells) + 1)), "row")
+    return Grid(cells, np.arange(1, len(cells) + 1), "row")
 
 
 def _unpack(data: bytes) -> pa.Table:
@@ -42,21 +42,27 @@ def _unpack(data: bytes) -> pa.Table:
     return table.drop_columns([name for name in table.column_names if "__index_level_" in name])
 
 
-def _column(column: pa.ChunkedArray) -> pd.Series:
+def _column(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Dates, floats or tidy text."""
     kind = column.type
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return column.cast(pa.timestamp("us"), safe=False).to_pandas()
+        return column.cast(pa.timestamp("us"), safe=False)
     if pa.types.is_integer(kind) or pa.types.is_float64(kind):
-        numbers = column.cast(pa.float64(), safe=False).to_pandas()
-        if not (numbers.abs() >= 2**53).any():
+        numbers = column.cast(pa.float64(), safe=False)
+        if not (abs(numbers.to_numpy()) >= 2**53).any():
             return numbers
-    texts = column.cast(pa.large_string())
     if pa.types.is_decimal(kind) or pa.types.is_floating(kind):
         # By way of text, so that 0.1 in 32 bits is still 0.1.
-        numbers = texts.cast(pa.float64()).to_pandas()
-        if not (numbers.abs() == float("inf")).any():
+        numbers = column.cast(TEXT).cast(pa.float64())
+        if not np.isinf(numbers.to_numpy()).any():
             return numbers
-    cells = texts.to_pandas().fillna("")
-    if not cells.str.isascii().all():
-        cells = cells.map(tidy)
-    return cells.str.strip()
+    return pa.chunked_array(map(_text, column.chunks), TEXT)
+
+
+def _text(cells: pa.Array) -> pa.Array:
+    if not pa.types.is_dictionary(cells.type):
+        cells = cells.cast(TEXT).dictionary_encode()
+    words = cells.dictionary.cast(TEXT)
+    if not pc.all(pc.string_is_ascii(words), min_count=0).as_py():
+        words = pa.array(map(tidy, words.to_pylist()), TEXT)
+    return pc.utf8_trim_whitespace(words).take(cells.indices)

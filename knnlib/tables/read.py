@@ -12,10 +12,10 @@ from knnlib.tables import limits
 from knnlib.tables.columns import Converter
 from knnlib.tables.dates import ORDERS
 from knnlib.tables.delimited import read_delimited
-from knnlib.tables.grid import Grid
+from knnlib.tables.grid import Column, Grid
 from knnlib.tables.layout import cut_out, without_sums
 from knnlib.tables.messages import shown
-from knnlib.tables.names import find_column, several
+from knnlib.tables.names import find_name, several
 from knnlib.tables.parquet import read_parquet
 from knnlib.tables.schema import Kind, Schema, known_names
 from knnlib.tables.workbook import read_workbook
@@ -87,19 +87,21 @@ def read_table(
     path = Path(path).expanduser()
     try:
         grid = _read_cells(path, sep, encoding, header, sheet, like)
+        names = grid.cells.column_names
         kinds: dict[str, Kind] = {}
         if like:
-            kinds = {name: like["kinds"].get(name, "unused") for name in grid.cells}
-        kinds |= {find_column(grid.cells, column): "text" for column in several(text)}
+            kinds = {name: like["kinds"].get(name, "unused") for name in names}
+        kinds |= {find_name(names, column, "column"): "text" for column in several(text)}
         words = [str(word) for word in several(missing)] + (like["missing"] if like else [])
-        table = Converter(grid, kinds, decimal, dates, words, like).table()
+        converter = Converter(grid, kinds, decimal, dates, words, like)
+        columns = without_sums(grid, converter.columns())
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path.name}: {error}") from None
-    table = without_sums(table, grid.unit)
-    if like and grid.lines is not None:
-        table = table.reindex(grid.lines[grid.lines <= table.index[-1]])
-    table = table.reset_index(drop=True)
-    return table.astype({name: "int64" for name, column in table.items() if _is_whole(column)})
+    if like and grid.places is not None:
+        columns = _in_their_places(columns, grid.lines, grid.places)
+    table = pd.DataFrame({name: _final(column) for name, column in columns.items()}, copy=False)
+    table.attrs = {"notes": grid.notes, **converter.spellings()}
+    return table
 
 
 def _read_cells(
@@ -124,13 +126,28 @@ def _read_cells(
     if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         grid = read_parquet(data)
         if like:
-            grid.cells.columns = known_names(list(grid.cells), like, has_header=True)
+            names = known_names(grid.cells.column_names, like, has_header=True)
+            grid.cells = grid.cells.rename_columns(names)
         return grid
     return cut_out(read_delimited(data, sep, encoding), header, like)
 
 
-def _is_whole(column: pd.Series) -> bool:
-    if column.dtype != "float64" or not column.iloc[0].is_integer():
-        return False
-    values = column.to_numpy()
-    return bool((values == np.rint(values)).all() and abs(values).max() < 2**53)
+def _in_their_places(
+    columns: dict[str, Column], lines: np.ndarray, places: np.ndarray
+) -> dict[str, Column]:
+    """Put an empty row at each place above the last row that has none."""
+    lines = lines[: len(next(iter(columns.values())))]
+    rows = pd.Index(lines).get_indexer(places[places <= lines[-1]])
+    take = pd.api.extensions.take
+    return {name: take(column, rows, allow_fill=True) for name, column in columns.items()}
+
+
+def _final(column: Column) -> Column:
+    """Whole numbers as integers, and no column in Arrow's read-only memory."""
+    if not isinstance(column, np.ndarray):
+        return column
+    if column.dtype == float and column[0].is_integer() and abs(column).max() < 2**53:
+        whole = column.astype(np.int64)
+        if (whole == column).all():
+            return whole
+    return np.require(column, requirements="W")

@@ -1,6 +1,7 @@
 """What one table teaches about reading the next."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from typing import Any, Literal, TypedDict
 
 import pandas as pd
@@ -49,14 +50,17 @@ def kind_of(column: pd.Series) -> Kind:
         return "date"
     if pd.api.types.is_any_real_numeric_dtype(column):
         return "number"
-    return "code" if are_codes(column.dropna().astype("str")) else "text"
+    return "code" if are_codes(column.dropna().astype("str").unique()) else "text"
 
 
-def are_codes(cells: pd.Series) -> bool:
+def are_codes(words: Iterable[str]) -> bool:
     """Whether NA would be at home among these: short capitals, such as US, EU and APAC."""
-    others = pd.Series(cells[cells != "NA"].unique(), dtype="str")
-    telling = others.str.fullmatch("[A-Z]{2}|EMEA|APAC") & (others != "NO")
-    return bool(others.str.fullmatch("[A-Z]{2,5}").all() and telling.any())
+    telling = False
+    for word in words:
+        if not re.fullmatch("[A-Z]{2,5}", word):
+            return False
+        telling |= word in ("EMEA", "APAC") or (len(word) == 2 and word not in ("NA", "NO"))
+    return telling
 
 
 def had_header(like: Schema) -> bool:

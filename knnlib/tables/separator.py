@@ -23,9 +23,12 @@ def reader_of(lines: Iterable[str], sep: str, strict: bool = False) -> Iterator[
 
 def commonest_width(lines: list[str], sep: str) -> tuple[int, int]:
     """The usual number of cells on the lines that `sep` splits, and how many lines have it."""
+    if sep != " " and sep not in "".join(lines):
+        return 1, 0
     widths: Counter[int] = Counter()
     with suppress(csv.Error):  # the wrong separator can make one enormous cell
-        widths.update(len(row) for row in reader_of(lines, sep) if len(row) > 1)
+        widths.update(map(len, reader_of(lines, sep)))
+    del widths[0], widths[1]
     return max(widths.items(), key=lambda pair: pair[::-1], default=(1, 0))
 
 

@@ -38,7 +38,12 @@ def _number(decimal: str, thousands: str) -> str:
 NUMBER = {".": _ascii(_number(".", ",")), ",": _ascii(_number(",", "."))}
 EITHER_NUMBER = f"(?:{NUMBER['.']}|{NUMBER[',']})"
 
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
+# Not from the calendar module, whose names follow the locale.
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_MONTH = rf"(?i:{'|'.join(name[:3] for name in MONTHS)})[A-Za-z]{{0,6}}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _DATE = "|".join(
@@ -52,7 +57,8 @@ _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?"
 _ZONE = r"Z|UTC|GMT|[+-]\d\d(?::?\d\d)?"
 DATE = _ascii(rf"{_WEEKDAY}(?P<date>{_DATE})(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<zone>{_ZONE})?)?")
 
-_NUMBER, _DATED = re.compile(EITHER_NUMBER), re.compile(DATE)
+# The usual spelling comes first, for speed.
+_NUMBER, _DATED = re.compile(rf"[0-9]+(?:\.[0-9]*)?|{EITHER_NUMBER}"), re.compile(DATE)
 _PLAIN = str.maketrans(LOOKALIKES)
 
 

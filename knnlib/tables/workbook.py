@@ -8,7 +8,7 @@ import zlib
 from collections import Counter
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -17,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from knnlib.tables.grid import Grid, tidy
+from knnlib.tables.grid import TEXT, Grid, tidy
 from knnlib.tables.limits import check_size
 from knnlib.tables.messages import flag, listed, shown
 from knnlib.tables.names import find_name, folded
@@ -131,13 +131,14 @@ def _grid(sheet: CalamineSheet) -> Grid:
             merged = columns[column - left]
             for row in range(first - top + 1, min(last - top + 1, sheet.height)):
                 merged[row] = merged[row - 1]
-    index = pd.RangeIndex(top + 1, top + 1 + sheet.height)
-    cells = {number: list(map(_text, column)) for number, column in enumerate(columns)}
-    stored = {
-        number: [cell if type(cell) in (int, float) else np.nan for cell in column]
-        for number, column in enumerate(columns)
-    }
-    return Grid(pd.DataFrame(cells, index, dtype="str"), "row", stored=pd.DataFrame(stored, index))
+    names = list(map(str, range(len(columns))))
+    cells = [pa.array(list(map(_text, column)), TEXT) for column in columns]
+    stored = [
+        pa.array([cell if type(cell) in (int, float) else None for cell in column], pa.float64())
+        for column in columns
+    ]
+    lines = np.arange(sheet.height) + top + 1
+    return Grid(pa.table(cells, names), lines, "row", stored=pa.table(stored, names))
 
 
 def _text(cell: object) -> str:
