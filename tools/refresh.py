@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
 from knnlib.classroom.course import lesson_files, notebook_bytes, read_notebook
@@ -39,7 +39,9 @@ METADATA = {
 def run(notebook: NotebookNode) -> None:
     """Run every cell in order, in an empty folder."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=OwnKernelSpecs())
+        kernel = AsyncKernelManager(
+            kernel_spec_manager=OwnKernelSpecs(), transport_encryption="auto"
+        )
         NotebookClient(notebook, km=kernel, coalesce_streams=True).execute(
             cwd=folder, cleanup_kc=True
         )
@@ -92,7 +94,7 @@ def main() -> int:
         start = time.perf_counter()
         try:
             refresh(file)
-        except CellExecutionError as error:
+        except (CellExecutionError, DeadKernelError) as error:
             print(f"{file.name}: not saved\n{error}", file=sys.stderr)
             failed = True
         else:

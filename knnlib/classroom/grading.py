@@ -80,6 +80,8 @@ def grade(
 
 def _kernel_variables(scratch: str) -> dict[str, str]:
     variables = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    # A learner's leftover `%pip install` must not change the instructor's packages.
+    variables |= {"PIP_DRY_RUN": "1", "PIP_NO_INDEX": "1"}
     if sys.dont_write_bytecode:
         # Or every kernel would compile pandas and the rest anew, which nearly doubles the time.
         variables |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}

@@ -15,6 +15,7 @@ from jupyter_client.manager import KernelManager
 
 _START_SECONDS = 120
 _START_ATTEMPTS = 3  # another program can take a port between its choice and its use
+_INTERRUPT_SECONDS = 5
 
 
 class OwnKernelSpecs(KernelSpecManager):
@@ -24,18 +25,17 @@ class OwnKernelSpecs(KernelSpecManager):
         super().__init__(kernel_dirs=[], **options)
 
 
-class KernelDiedError(ChildProcessError):
-    """The kernel's process has ended."""
-
-
 class Kernel:
     """Runs code and discards what it prints, so that no flood of output can fill the memory.
 
-    A call raises `TimeoutError` as soon as its ``give_up()`` is true.
+    A call raises `TimeoutError` as soon as its ``give_up()`` is true, and `ChildProcessError` if
+    the kernel dies.
     """
 
     def __init__(self, folder: Path, variables: Mapping[str, str]) -> None:
-        self._manager = KernelManager(kernel_name="python3", kernel_spec_manager=OwnKernelSpecs())
+        self._manager = KernelManager(
+            kernel_spec_manager=OwnKernelSpecs(), transport_encryption="auto"
+        )
         self._manager.start_kernel(
             cwd=str(folder),
             env={**os.environ, **variables},
@@ -60,9 +60,25 @@ class Kernel:
         # The text travels as a string, because IPython would abbreviate a long collection.
         return ast.literal_eval(ast.literal_eval(answer["data"]["text/plain"]))
 
-    def interrupt(self) -> None:
-        """Stop the running cell, as Jupyter's stop button does."""
-        self._manager.interrupt_kernel()
+    def interrupt(self, give_up: Callable[[], bool]) -> bool:
+        """Stop the running cell, as Jupyter's stop button does, and say whether it stopped.
+
+        One press can be lost: between two cells, in a finaliser or to a bare ``except``.
+        """
+        while not give_up():
+            self._manager.interrupt_kernel()
+            if self.answers(either(give_up, after(_INTERRUPT_SECONDS))):
+                return True
+            if not self._manager.is_alive():
+                break
+        return False
+
+    def answers(self, give_up: Callable[[], bool]) -> bool:
+        """Wait until the kernel is free, and say whether it became so."""
+        try:
+            return self.run("", give_up)
+        except (ChildProcessError, TimeoutError):
+            return False
 
     def close(self) -> None:
         """End the kernel at once."""
@@ -77,7 +93,7 @@ class Kernel:
                 if reply["parent_header"].get("msg_id") == request:
                     return reply["content"]
             if not self._manager.is_alive():
-                raise KernelDiedError("The kernel stopped.")
+                raise ChildProcessError("The kernel stopped.")
         raise TimeoutError("The kernel did not answer in time.")
 
 
@@ -91,22 +107,24 @@ def after(seconds: float) -> Callable[[], bool]:
     return lambda: time.monotonic() > deadline
 
 
+def either(first: Callable[[], bool], second: Callable[[], bool]) -> Callable[[], bool]:
+    """A test that is true once one of two others is.
+
+    >>> either(after(60), after(-1))()
+    True
+    """
+    return lambda: first() or second()
+
+
 @contextmanager
 def running_kernel(folder: Path, **variables: str) -> Iterator[Kernel]:
     """A new kernel, ready to work in a folder, with these environment variables added."""
     for _ in range(_START_ATTEMPTS):
         kernel = Kernel(folder, variables)
         try:
-            if _answers(kernel):
+            if kernel.answers(after(_START_SECONDS)):
                 yield kernel
                 return
         finally:
             kernel.close()
     raise ChildProcessError("Jupyter's Python kernel does not start.")
-
-
-def _answers(kernel: Kernel) -> bool:
-    try:
-        return kernel.run("", after(_START_SECONDS))
-    except (KernelDiedError, TimeoutError):
-        return False

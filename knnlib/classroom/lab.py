@@ -42,6 +42,7 @@ def launch(notebook: Path, flags: Sequence[str]) -> None:
         [
             f"--ServerApp.root_dir={notebook.parent.resolve()}",
             "--ServerApp.kernel_spec_manager_class=knnlib.classroom.kernel.OwnKernelSpecs",
+            "--MappingKernelManager.transport_encryption=auto",
             f"--LabApp.default_url=/lab/tree/{quote(notebook.name)}",
             f"--LabApp.app_settings_dir={ADDITIONS / 'settings'}",
             f"--LabServerApp.extra_labextensions_path={ADDITIONS / 'labextensions'}",

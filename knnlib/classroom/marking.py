@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from knnlib import exercises
 from knnlib.classroom.course import read_notebook
-from knnlib.classroom.kernel import Kernel, after, running_kernel
+from knnlib.classroom.kernel import Kernel, after, either, running_kernel
 
-_OPENS_LESSON = re.compile(r"""^[^#\n]*\blesson\(\s*["']?(\d+)""", re.MULTILINE)
+_OPENS_LESSON = re.compile(r"""^[^#\n]*\blesson\(\s*(?:number\s*=\s*)?["']?(\d+)""", re.MULTILINE)
 _VERDICTS = "__import__('knnlib.exercises').exercises.lesson({!r}).verdicts()"
 _INTERRUPTIONS = 1
 UNANSWERED = ("not attempted", "not run")
@@ -43,8 +43,7 @@ class Conditions:
 
     def clock(self) -> Callable[[], bool]:
         """Start the time limit, and return the test of whether to give up."""
-        is_late = after(self.time_limit)
-        return lambda: is_late() or self.cancelled.is_set()
+        return either(after(self.time_limit), self.cancelled.is_set)
 
 
 def code_cells(file: Path) -> list[str] | None:
@@ -82,10 +81,9 @@ def mark(cells: list[str], folder: Path, conditions: Conditions) -> Result:
                 run.take(kernel, cell, give_up)
             except TimeoutError:
                 run.fail(number, cell, "timed out")
-                if len(run.result.problems) > _INTERRUPTIONS:
-                    break
-                kernel.interrupt()
                 give_up = conditions.clock()
+                if len(run.result.problems) > _INTERRUPTIONS or not kernel.interrupt(give_up):
+                    break
             except ChildProcessError:
                 run.fail(number, cell, "crashed")
                 break

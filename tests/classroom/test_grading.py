@@ -1,5 +1,9 @@
 import csv
 import json
+import sys
+from itertools import count
+from pathlib import Path
+from textwrap import indent
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
@@ -7,12 +11,13 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from knnlib.classroom import marking
 from knnlib.classroom.course import notebook_bytes
 from knnlib.classroom.grading import find_submissions
-from knnlib.classroom.marking import Conditions, Mark, code_cells, mark
+from knnlib.classroom.marking import Conditions, Mark, code_cells, lessons_in, mark
 from knnlib.cli import main
 
 OPEN = 'from knnlib import exercises\nlesson = exercises.lesson("01")'
 RIGHT = 'lesson.check("by_hand", 5)'
 WRONG = 'lesson.check("by_hand", 25)'
+WAIT = "while True: time.sleep(0.01)\n"
 
 
 def hand_in(file, *sources):
@@ -74,15 +79,21 @@ def test_a_class_is_marked_by_running_its_notebooks(tmp_path, capsys):
     assert "2 of 5  01 by_hand: Forgotten square root" in capsys.readouterr().out
 
 
-def test_one_endless_loop_costs_one_exercise_and_a_second_ends_the_run(tmp_path, monkeypatch):
-    def late_once_a_cell_hangs(seconds):
-        (tmp_path / "hanging").unlink(missing_ok=True)
-        return (tmp_path / "hanging").exists
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Mark cells under a limit that runs out when one of them calls `overrun()`, and only then."""
+    overruns = count()
+    monkeypatch.setattr(marking, "after", lambda _: (tmp_path / f"late-{next(overruns)}").exists)
+    define = (
+        "import itertools, os, signal, time\n"
+        "def overrun(*_, numbers=itertools.count()): os.mkdir(f'late-{next(numbers)}')\n"
+    )
+    return lambda *cells: mark([define + OPEN, *cells], tmp_path, Conditions(time_limit=1))
 
-    monkeypatch.setattr(marking, "after", late_once_a_cell_hangs)
-    hang = "open('hanging', 'w').close()\nwhile True: print('again')\n"
-    cells = [OPEN, hang + 'lesson.check("nearest", 1)', RIGHT, hang, 'lesson.check("share", 1)']
-    result = mark(cells, tmp_path, Conditions(time_limit=1))
+
+def test_one_endless_loop_costs_one_exercise_and_a_second_ends_the_run(run):
+    hang = "overrun()\nwhile True: print('again')\n"
+    result = run(hang + 'lesson.check("nearest", 1)', RIGHT, hang, 'lesson.check("share", 1)')
     assert result.problems == ["timed out in code cell 2", "timed out in code cell 4"]
     assert [result.marks["01", name] for name in ("nearest", "by_hand", "share")] == [
         Mark("timed out"),
@@ -91,12 +102,38 @@ def test_one_endless_loop_costs_one_exercise_and_a_second_ends_the_run(tmp_path,
     ]
 
 
-def test_the_time_limit_ends_a_cell_that_ignores_interruption(tmp_path):
-    stubborn = "import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(3600)"
-    hand_in(tmp_path / "hangs.ipynb", stubborn, "print(1)")
+def test_a_lost_interruption_is_repeated(run, monkeypatch):
+    monkeypatch.setattr("knnlib.classroom.kernel._INTERRUPT_SECONDS", 2)
+    result = run("try:\n    overrun()\n" + indent(WAIT, "    ") + "except: pass\n" + WAIT, RIGHT)
+    assert result.problems == ["timed out in code cell 2"]
+    assert result.marks["01", "by_hand"] == Mark("passed")
+
+
+def test_a_cell_that_cannot_be_interrupted_ends_the_run_and_alone_is_blamed(run):
+    result = run("signal.signal(signal.SIGINT, overrun)\noverrun()\n" + WAIT, RIGHT)
+    assert result.problems == ["timed out in code cell 2"]
+    assert result.marks["01", "by_hand"] == Mark("not run")
+
+
+def test_the_time_limit_comes_from_the_command_line(tmp_path):
+    hand_in(tmp_path / "hangs.ipynb", "import time\n" + WAIT)
     main(["grade", str(tmp_path), "--out", str(tmp_path / "marks.csv"), "--timeout", "0.5"])
     (row,) = rows(tmp_path / "marks.csv")
-    assert row["problems"].startswith("hangs.ipynb: timed out in code cell 1")
+    assert row["problems"] == "hangs.ipynb: timed out in code cell 1"
+
+
+def test_a_notebooks_pip_install_changes_nothing(tmp_path):
+    pip = next(Path(pytest.importorskip("ensurepip").__file__).parent.glob("*/pip-*.whl"), None)
+    if pip is None:
+        pytest.skip("This Python carries no pip.")
+    target = tmp_path / ".packages"
+    command = [sys.executable, str(pip / "pip"), "install", "--target", str(target), str(pip)]
+    log = tmp_path / ".log"
+    install = f"import subprocess\nsubprocess.run({command!r}, stdout=open({str(log)!r}, 'w'))"
+    hand_in(tmp_path / "installs.ipynb", install)
+    main(["grade", str(tmp_path), "--out", str(tmp_path / "marks.csv")])
+    assert b"Would install pip" in log.read_bytes()
+    assert list(target.glob("*")) == []
 
 
 def test_other_lessons_are_not_run_and_old_marks_are_no_learner(tmp_path):
@@ -132,11 +169,28 @@ def test_a_file_that_is_no_notebook_has_no_cells(tmp_path, text):
     assert code_cells(tmp_path / "a.ipynb") is None
 
 
-def test_a_byte_order_mark_is_harmless(tmp_path):
-    file = tmp_path / "a.ipynb"
-    hand_in(file, "1")
-    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes())
-    assert code_cells(file) == ["1"]
+@pytest.mark.parametrize(
+    ("minor", "extras"),
+    [
+        (0, {"metadata": {"id": "x1", "colab": {}}}),  # Colab
+        (2, {"metadata": {"vscode": {"languageId": "python"}}}),  # VS Code
+        (4, {"id": "too-new-for-this-format"}),
+        (5, {"id": "the-same-twice"}),
+        (5, {}),  # no ids
+    ],
+)
+def test_other_editors_notebooks_are_read_quietly(tmp_path, recwarn, minor, extras):
+    cell = {"cell_type": "code", "source": ["a\n", "é"], "metadata": {}, "outputs": []} | extras
+    notebook = {"nbformat": 4, "nbformat_minor": minor, "metadata": {}, "cells": [cell, cell]}
+    text = json.dumps(notebook, indent=1, ensure_ascii=False)
+    (tmp_path / "a.ipynb").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert code_cells(tmp_path / "a.ipynb") == ["a\né", "a\né"]
+    assert not recwarn
+
+
+@pytest.mark.parametrize("argument", ["1", "'01'", 'number="01"'])
+def test_the_lesson_is_known_however_it_is_opened(argument):
+    assert lessons_in([f"work = exercises.lesson({argument})\n# exercises.lesson(2)"]) == ["01"]
 
 
 @pytest.mark.parametrize(
