@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -9,11 +10,15 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
+import pandas as pd
+
 from knnlib.exercises.slips import slip
 from knnlib.exercises.source import has_blank, same_code, standalone
 from knnlib.exercises.trial import Trial, attempt
 from knnlib.exercises.values import same, settled, shown, size
 from knnlib.exercises.verdict import Verdict
+from knnlib.tables.numbers import to_numbers
+from knnlib.tables.spellings import NUMBER
 
 Case = tuple[Any, ...]
 
@@ -129,13 +134,20 @@ class Value(Exercise):
         if same(expected, given, self.tolerance):
             return Verdict("passed", self.reasoning)
         wants_number = isinstance(expected, Real) and not isinstance(expected, bool)
-        message = "The answer is one number." * (wants_number and not isinstance(given, Real))
+        message = ""
+        if wants_number and not isinstance(given, Real):
+            message = "The answer is one number."
+            if isinstance(answer, tuple):
+                message += " To Python a comma separates two: write 1,250 as 1250, and 1,5 as 1.5."
         verdict = Verdict("wrong", message, (("You said", shown(answer)),))
         return self._with_slip(verdict, expected, given)
 
 
 def _as_typed(value: Any) -> Any:
-    """Overlook capitals, stray spaces, and quotes or brackets round a number. "60%" is 0.6."""
+    """Overlook capitals, stray spaces, and quotes or brackets round a number.
+
+    A number is spelt as in a table: "60%" and "0,6" are 0.6, and "5,000" is five thousand.
+    """
     if isinstance(value, dict):
         return {_as_typed(key): _as_typed(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):
@@ -146,10 +158,10 @@ def _as_typed(value: Any) -> Any:
     if not isinstance(value, str):
         return _as_typed(value.tolist()) if hasattr(value, "tolist") else value
     text = value.strip()
-    try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        return text.casefold()
+    for decimal_mark, spelling in NUMBER.items():
+        if re.fullmatch(spelling, text):
+            return to_numbers(pd.Series([text]), decimal_mark).item()
+    return text.casefold()
 
 
 @dataclass(frozen=True, kw_only=True)

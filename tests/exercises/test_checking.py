@@ -103,6 +103,8 @@ def test_a_known_mistake_is_named_beside_the_smallest_failing_input(typed):
     [
         (np.array([0.625]), "passed", None),
         ("62.5%", "passed", None),
+        ("62,5 %", "passed", None),
+        ("0,625", "passed", None),
         (62.5, "wrong", "A percentage"),
         (0.6, "wrong", "Rounded too far"),
         (1, "wrong", None),
@@ -112,6 +114,17 @@ def test_a_known_mistake_is_named_beside_the_smallest_failing_input(typed):
 def test_a_number_in_another_form_passes_or_is_told_why_not(answer, status, mistake):
     verdict = Value("share", "A share", solution=0.625, **HELP).check(answer)
     assert (verdict.status, verdict.mistake) == (status, mistake)
+
+
+@pytest.mark.parametrize("answer", ["5,000", " 5 000 ", "$5,000.00", "5.000,0", "5e3", ["5,000"]])
+def test_thousands_may_be_grouped(answer):
+    assert Value("count", "A count", solution=5000, **HELP).check(answer).status == "passed"
+
+
+def test_a_comma_that_python_took_for_a_separator_is_explained():
+    verdict = Value("count", "A count", solution=5000, **HELP).check((5, 000))
+    assert verdict.status == "wrong"
+    assert "a comma separates two" in verdict.message
 
 
 def test_a_word_for_a_number_is_told_so():
