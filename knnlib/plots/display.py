@@ -4,7 +4,7 @@ import io
 from base64 import b64encode
 from html import escape
 
-from IPython.core.getipython import get_ipython
+from IPython import get_ipython
 from IPython.display import display
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure

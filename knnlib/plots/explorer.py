@@ -7,6 +7,8 @@ from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
+from IPython import get_ipython
+from IPython.core.interactiveshell import ExecutionInfo
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -21,7 +23,7 @@ class Explorer(widgets.Box):
 
     ``draw`` is called with the value of each control, by name. It updates ``figure`` and
     returns the sentence, which is also the picture's alt text. Where widgets cannot run, the
-    explorer shows as a still picture.
+    explorer shows as a still picture. It closes when the cell that made it is run again.
     """
 
     def __init__(
@@ -43,6 +45,30 @@ class Explorer(widgets.Box):
         self._redraw()
         # Laying out takes longer than drawing, and would make the picture jump about.
         figure.set_layout_engine("none")
+        self._close_with_cell()
+
+    def close(self) -> None:
+        """Close every part, and let go of the picture and the data.
+
+        ipywidgets keeps a widget until it is closed, and IPython's ``Out`` keeps it after that.
+        """
+        if self.comm is not None:
+            _close_parts(self)
+            del self.figure, self._canvas, self._draw
+        super().close()
+
+    def _close_with_cell(self) -> None:
+        shell = get_ipython()
+        request = shell.kernel.get_parent() if hasattr(shell, "kernel") else {}
+        cell_id = request.get("metadata", {}).get("cellId")
+
+        def before_a_cell(cell: ExecutionInfo) -> None:
+            if cell.cell_id == cell_id:
+                shell.events.unregister("pre_run_cell", before_a_cell)
+                self.close()
+
+        if cell_id:
+            shell.events.register("pre_run_cell", before_a_cell)
 
     def _redraw(self, _change: object = None) -> None:
         self.finding = self._draw(**{name: part.value for name, part in self.controls.items()})
@@ -59,6 +85,14 @@ class Explorer(widgets.Box):
         still, _ = picture(self.figure, self.finding)
         still["text/html"] += "<p><em>Run this cell in JupyterLab to get the controls.</em></p>"
         return super()._repr_mimebundle_(**options) | still
+
+
+def _close_parts(widget: widgets.Widget) -> None:
+    for part in (*getattr(widget, "children", ()), widget.layout, getattr(widget, "style", None)):
+        if isinstance(part, widgets.DOMWidget):
+            _close_parts(part)
+        if part is not None:
+            part.close()
 
 
 def _as_html(text: str) -> str:

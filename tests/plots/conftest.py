@@ -1,7 +1,7 @@
 import matplotlib as mpl
 import pytest
 from matplotlib import pyplot as plt
-from matplotlib.text import Text
+from matplotlib.backends.backend_agg import RendererAgg
 
 from knnlib import datasets
 
@@ -31,15 +31,12 @@ def drawn_words(monkeypatch):
 
     def draw(figure):
         words = set()
-        prepare = Text._preprocess_math
 
-        def record(self, text):
-            shown, is_formula = prepare(self, text)
-            if not is_formula:
-                words.add(shown)
-            return shown, is_formula
+        def record(renderer, gc, x, y, text, prop, angle, ismath=False, mtext=None):
+            if not ismath:
+                words.add(text)
 
-        monkeypatch.setattr(Text, "_preprocess_math", record)
+        monkeypatch.setattr(RendererAgg, "draw_text", record)
         figure.canvas.draw()
         return words
 
