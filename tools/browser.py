@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,10 +28,11 @@ def find_chromium() -> str | None:
 
 @dataclass(frozen=True)
 class Lab:
-    """A running JupyterLab."""
+    """A running JupyterLab. ``log`` holds what it would print in a terminal."""
 
     address: str
     token: str
+    log: Path
 
     def url(self, path: str = "") -> str:
         """The address of a page, such as `lab/tree/01-fifteen-points.ipynb`, signed in."""
@@ -45,7 +46,7 @@ def jupyter_lab(folder: Path) -> Iterator[Lab]:
         home = Path(name)
         private = {
             f"JUPYTER_{kind}_DIR": str(home / kind) for kind in ("CONFIG", "DATA", "RUNTIME")
-        }
+        } | {"IPYTHONDIR": str(home)}
         command = [sys.executable, "-m", "knnlib", "lab", str(folder)]
         flags = ["--no-browser", "--allow-root", f"--ip={HOST}", "--port=0"]
         with (home / "log").open("wb") as log:
@@ -69,7 +70,7 @@ def _wait_for(server: psutil.Popen, home: Path) -> Lab:
         if any((home / "RUNTIME").glob("jpserver-*-open.html")):
             details = json.loads(next((home / "RUNTIME").glob("jpserver-*.json")).read_bytes())
             if _is_listening(details["port"]):
-                return Lab(details["url"], details["token"])
+                return Lab(details["url"], details["token"], home / "log")
         time.sleep(0.1)
     log = (home / "log").read_text(encoding="utf-8", errors="replace")
     raise OSError(f"JupyterLab did not start:\n{log}")
@@ -85,7 +86,8 @@ def _stop(server: psutil.Popen) -> None:
         family = [server, *server.children(recursive=True)]
         server.terminate()
         for survivor in psutil.wait_procs(family, timeout=10)[1]:
-            survivor.kill()
+            with suppress(psutil.NoSuchProcess):
+                survivor.kill()
 
 
 @contextmanager

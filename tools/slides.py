@@ -1,22 +1,31 @@
 """Run lessons in RISE and report slides that do not fit: `python -m tools.slides [NN ...]`."""
 
 import argparse
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Page, Route
 
 from knnlib.classroom.course import lesson_files, lesson_number, presented_lessons
 from tools.browser import Lab, chromium_page, jupyter_lab
 
 SLIDES = ".slides > section > section"
-_ALL_RUN = """() => {
-    const prompts = [...document.querySelectorAll('.jp-CodeCell .jp-InputPrompt')];
-    const text = prompts.map(prompt => prompt.textContent).join();
-    return /[0-9]/.test(text) && !text.includes('*');
+# RISE has no menus, and its timers can undo a selection made by keys, so use a command link.
+# The command does nothing until the notebook has taken up its kernel, so keep asking.
+_RUN_ALL = """() => {
+    const text = query => [...document.querySelectorAll(query)].map(e => e.textContent).join();
+    const prompts = text('.jp-CodeCell .jp-InputPrompt');
+    if (/[0-9*]/.test(prompts)) {
+        return !prompts.includes('*') && !text('.jp-OutputArea').includes('Loading widget...');
+    }
+    const link = document.body.appendChild(document.createElement('button'));
+    link.dataset.commandlinkerCommand = 'notebook:run-all-cells';
+    link.click();
+    link.remove();
 }"""
 # RISE writes the address too, a moment after each turn, so keep asking until the slide is up.
 _TURN_TO = """slide => {
@@ -25,17 +34,23 @@ _TURN_TO = """slide => {
     return isUp;
 }"""
 _MEASURE = """async slide => {
-    await document.fonts.ready;
-    await new Promise(done => setTimeout(done, 150));
     const shown = query => [...slide.querySelectorAll(query)].filter(e => e.offsetParent);
-    const parts = shown('.cm-scroller, .jp-OutputArea-output, .jp-RenderedMarkdown, pre');
-    return {
+    const parts = '.cm-scroller, .jp-OutputArea-output, .jp-RenderedMarkdown, pre';
+    const measure = () => JSON.stringify({
         text: shown('.jp-Cell').map(cell => cell.innerText).join(' ').trim(),
         pictures: shown('img').length,
         too_tall: Math.round(slide.getBoundingClientRect().bottom - innerHeight),
-        too_wide: Math.max(0, ...parts.map(part => part.scrollWidth - part.clientWidth)),
+        too_wide: Math.max(0, ...shown(parts).map(part => part.scrollWidth - part.clientWidth)),
         errors: slide.querySelectorAll('[data-mime-type$="jupyter.stderr"]').length,
-    };
+    });
+    await Promise.allSettled([document.fonts.ready, ...shown('img').map(image => image.decode())]);
+    // Editors lay themselves out over the frames after they come into view.
+    const frames = [];
+    while (frames.length < 4 || new Set(frames.slice(-4)).size > 1) {
+        await new Promise(requestAnimationFrame);
+        frames.push(measure());
+    }
+    return JSON.parse(frames.pop());
 }"""
 
 
@@ -61,15 +76,8 @@ class Slide:
 
 def present(page: Page, lab: Lab, name: str) -> Iterator[Slide]:
     """Run every cell of a notebook in RISE, then turn to each slide in order."""
-    page.goto(lab.url(f"rise/{name}"))
-    page.wait_for_selector(".reveal.ready")
-    page.wait_for_function("document.querySelector('#rise-custom-css').sheet")
-    _wait_for_kernel(page, lab, name)
-    page.locator(".jp-Cell").first.click(position={"x": 1, "y": 1})
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.press("ControlOrMeta+Enter")
-    page.wait_for_function(_ALL_RUN)
-    page.keyboard.press("ArrowUp")
+    _open(page, lab, name)
+    page.wait_for_function(_RUN_ALL, polling=200)
     page.add_style_tag(
         content=".fragment { opacity: 1 !important; visibility: inherit !important }"
     )
@@ -78,16 +86,21 @@ def present(page: Page, lab: Lab, name: str) -> Iterator[Slide]:
         yield Slide(**slide.evaluate(_MEASURE))
 
 
-def _wait_for_kernel(page: Page, lab: Lab, name: str) -> None:
-    def is_connected() -> bool:
-        sessions = page.request.get(lab.url("api/sessions")).json()
-        return any(each["path"] == name and each["kernel"]["connections"] for each in sessions)
+def _open(page: Page, lab: Lab, name: str) -> None:
+    """Show a notebook as styled slides, joined to a kernel."""
 
-    for _ in range(600):
-        page.wait_for_timeout(300)
-        if is_connected():
-            return
-    raise OSError(f"No kernel started for {name}.")
+    def slides_first(route: Route) -> None:
+        # A kernel's arrival changes the metadata, and RISE makes no slides of a changed notebook.
+        if route.request.method == "POST":
+            page.wait_for_selector(".reveal.ready")
+        route.fallback()
+
+    sessions = re.compile("/api/sessions")
+    page.route(sessions, slides_first)
+    with page.expect_websocket(lambda socket: "/api/kernels/" in socket.url):
+        page.goto(lab.url(f"rise/{name}"))
+    page.unroute(sessions)
+    page.wait_for_function("document.querySelector('#rise-custom-css').sheet")
 
 
 def check(page: Page, lab: Lab, lesson: Path, screenshots: Path | None) -> bool:

@@ -39,9 +39,11 @@ def rewrite_and_run(page, cell, code):
     page.keyboard.press("ControlOrMeta+Enter")
 
 
-def pictures(page):
-    """The alt text of each figure, once the browser has decoded it."""
-    return page.locator(FIGURES).evaluate_all(
+def expect_the_lessons_figures(page):
+    """Each is there, can be decoded, and has its alt text."""
+    descriptions = figure_descriptions(read_notebook(LESSON))
+    expect(page.locator(FIGURES)).to_have_count(len(descriptions))
+    assert descriptions == page.locator(FIGURES).evaluate_all(
         "images => Promise.all(images.map(image => image.decode().then(() => image.alt)))"
     )
 
@@ -58,7 +60,7 @@ def test_run_a_lesson_answer_an_exercise_and_move_a_slider(page, lab):
 
     explorer = cell_with(page, "explore_neighbours").locator(".knnlib-explorer")
     expect(explorer).to_contain_text("At (5, 7) with k = 3 the answer is C1")
-    assert pictures(page) == figure_descriptions(read_notebook(LESSON))
+    expect_the_lessons_figures(page)
 
     exercise = cell_with(page, 'lesson.check("by_hand"')
     verdict = exercise.locator(".knnlib-card")
@@ -78,13 +80,16 @@ def test_run_a_lesson_answer_an_exercise_and_move_a_slider(page, lab):
     expect(explorer).to_contain_text("At (5, 7.5) with k = 3 the answer is C2")
     expect(explorer.locator("img")).not_to_have_attribute("src", before)
 
+    cell = cell_with(page, "explore_neighbours")
+    rewrite_and_run(page, cell, "[old.comm for old in Out.values() if hasattr(old, 'finding')]")
+    expect(cell.locator(".jp-OutputArea-output")).to_have_text("[None]")
+    assert "without encryption" not in lab.log.read_text(encoding="utf-8", errors="replace")
+
 
 def test_a_saved_lesson_that_is_not_trusted_shows_its_figures_and_no_dead_widget(page, lab, folder):
     shutil.copy(LESSON, folder / "downloaded.ipynb")
     open_notebook(page, lab, "downloaded.ipynb")
     expect(cell_with(page, "explore_neighbours")).to_contain_text("to get the controls")
-    descriptions = figure_descriptions(read_notebook(LESSON))
-    expect(page.locator(FIGURES)).to_have_count(len(descriptions))
-    assert pictures(page) == descriptions
+    expect_the_lessons_figures(page)
     expect(page.locator(".jupyter-widgets")).to_have_count(0)
     expect(page.locator("[data-icon='ui-components:not-trusted']")).to_be_visible()
