@@ -36,7 +36,7 @@ def kind_of(column: pd.Series) -> str:
 
 
 def ranks(column: pd.Series) -> np.ndarray:
-    """Number a column's values in their sorted order, with -1 or 0 for an empty cell."""
+    """Number a column's values in their sorted order, with an empty cell before them all."""
     return (fold(column) if kind_of(column) == "category" else column).factorize(sort=True)[0]
 
 

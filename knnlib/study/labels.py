@@ -54,14 +54,24 @@ def one_spelling(column: pd.Series, is_target: bool) -> tuple[pd.Series, list[st
 
 
 def spelt_like(column: pd.Series, known: pd.Series) -> pd.Series:
-    """Return a new column with yes and no spelt as the known column spells them."""
+    """Return a new column with its labels, yes and no among them, spelt as the known ones are.
+
+    >>> spelt_like(pd.Series(["books.", "Toys"]), pd.Series(["Books"])).tolist()
+    ['Books', 'Toys']
+    """
     labels = known.dropna().drop_duplicates()
-    keys = fold(labels)
-    if not _says_yes_or_no(keys):
-        return column
-    usual = dict(zip(keys.map(YES_OR_NO), labels, strict=True))
-    words = {word: usual[meaning] for word, meaning in YES_OR_NO.items() if meaning in usual}
-    return fold(column).map(words).astype("str").fillna(column)
+    keys, new = fold(labels), fold(column)
+    usual = dict(zip(_loosely(keys), labels, strict=True))
+    if _says_yes_or_no(keys):
+        meant = dict(zip(keys.map(YES_OR_NO), labels, strict=True))
+        usual |= {word: meant[meaning] for word, meaning in YES_OR_NO.items() if meaning in meant}
+    unknown = new[~new.isin([*keys, ""])]
+    return _loosely(unknown).map(usual).astype("str").reindex(column.index).fillna(column)
+
+
+def _loosely(keys: pd.Series) -> pd.Series:
+    """Without full-width letters and a final full stop."""
+    return keys.str.normalize("NFKC").str.removesuffix(".")
 
 
 def _says_yes_or_no(keys: pd.Series) -> bool:

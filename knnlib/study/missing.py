@@ -9,11 +9,11 @@ import pandas as pd
 from knnlib.study.cleaning import kind_of
 from knnlib.study.words import counted
 from knnlib.tables import find_column, read_table
+from knnlib.tables.columns import PLAIN_NUMBER
 from knnlib.tables.messages import flag, listed, shown
 from knnlib.tables.names import several
 
-NUMBER = r"-?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?"
-IN_ONE_COLUMN = re.compile(rf"(.+?) *= *({NUMBER})")
+IN_ONE_COLUMN = re.compile(rf"(.+?) *= *({PLAIN_NUMBER})")
 
 
 def named_codes(table: pd.DataFrame, reading: dict[str, Any]) -> dict[str, list[float]]:
@@ -37,7 +37,9 @@ def named_codes(table: pd.DataFrame, reading: dict[str, Any]) -> dict[str, list[
 def spare_target(table: pd.DataFrame, target: str, path: Path, reading: dict[str, Any]) -> None:
     """Give the target back the numbers that mean "no value" elsewhere, but are answers in it."""
     answers, words = table[target], [str(word) for word in several(reading.get("missing"))]
-    spared = [word for word in words if re.fullmatch(NUMBER, word) and _is_answer(word, answers)]
+    spared = [
+        word for word in words if re.fullmatch(PLAIN_NUMBER, word) and _is_answer(word, answers)
+    ]
     if not spared or not answers.hasnans:
         return
     only_target: dict[str, Any] = {

@@ -28,6 +28,12 @@ def test_other_letters_and_numbers_stay_apart(written):
     assert (column.tolist(), notes) == (written.split("|"), [])
 
 
+def test_new_rows_may_add_a_full_stop_or_use_wide_letters():
+    known = pd.Series(["Books", "No", "No."])
+    new = pd.Series(["books.", "\uff22ooks", "No.", "No", "Toys"])
+    assert spelt_like(new, known).tolist() == ["Books", "Books", "No.", "No", "Toys"]
+
+
 def test_new_rows_may_spell_yes_and_no_their_own_way():
     new = labels("TRUE|n|perhaps")
     assert spelt_like(new, labels("Yes|No")).tolist() == ["Yes", "No", "perhaps"]

@@ -287,7 +287,7 @@ QUIZ = [
             ),
             right(
                 "`report.html`, after reading it",
-                "It stands alone. It does show a few rows as examples, so look before you send.",
+                "It quotes no row. It does name the columns and the answers, so look first.",
             ),
         ],
     ),

@@ -69,6 +69,7 @@ def residuals(actual: np.ndarray, predicted: np.ndarray) -> list[Markup]:
         ax.axvline(0, color=plots.INK, linewidth=1)
         ax.set(title="Left is too low, right is too high", ylabel="Test rows")
         ax.locator_params(axis="y", integer=True)
+        ax.locator_params(axis="x", nbins=5)
         ax.set(xlabel="Error (predicted − actual)")
         _readable(ax.xaxis)
 
