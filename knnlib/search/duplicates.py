@@ -92,4 +92,8 @@ def content_order(rows: np.ndarray, kinds: np.ndarray | None = None) -> np.ndarr
     >>> content_order(np.array([[2.0, 0.0], [1.0, 9.0], [1.0, 3.0]])).tolist()
     [2, 1, 0]
     """
+    order = rows[:, 0].argsort()
+    first_column = rows[:, 0].take(order)
+    if (first_column[1:] > first_column[:-1]).all():
+        return order
     return np.lexsort([*([] if kinds is None else [kinds]), *rows.T[::-1]])

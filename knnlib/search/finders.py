@@ -1,15 +1,12 @@
-"""Ways to find candidate neighbours that need no compiling, and what every finder promises."""
+"""What every finder of candidate neighbours promises, and the one that measures everything."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from knnlib.search.metrics import Metric, Minkowski
+from knnlib.search.metrics import Metric
 from knnlib.search.neighbourhood import TOLERANCE
-from knnlib.search.rounding import Frame, ProductError
-from knnlib.search.rowwise import kth_at_most, marked_columns, pick, smallest
-from knnlib.search.threads import blocks
+from knnlib.search.rowwise import pick, smallest
 
 # How many numbers a block of work may hold: it bounds memory, and keeps a block in the cache.
 BLOCK_CELLS = 2**17
@@ -98,75 +95,3 @@ class Exhaustive(Finder):
             )
         points = smallest(distances, np.count_nonzero(distances <= reach[:, None], axis=1).max())
         return Candidates(*nearest_first(points, pick(distances, points)), None)
-
-
-class _RoughFinder(Finder):
-    """Shortlists by a rough distance, then measures the shortlist exactly."""
-
-    metric: Minkowski
-
-    def _shortlist(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the points, padded with -1, and the floor under all the others."""
-        raise NotImplementedError
-
-    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
-        points, floor = self._shortlist(queries, k, width)
-        with np.errstate(over="ignore"):
-            distances = self.metric.report(self.metric.paired(queries, self.points, points))
-        distances[points < 0] = np.inf
-        return Candidates(*nearest_first(points.clip(0), distances), self.metric.report(floor))
-
-
-class NarrowTree(_RoughFinder):
-    """Shortlists with SciPy's kd-tree, which beats any scan on a table of a few columns."""
-
-    def __init__(self, points: np.ndarray, metric: Metric) -> None:
-        super().__init__(points, metric)
-        self._tree = KDTree(points, balanced_tree=False, compact_nodes=False)
-
-    def block_size(self, width: int) -> int:
-        return BLOCK_CELLS // (width * self.points.shape[1])
-
-    def _shortlist(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-        distances, points = self._tree.query(queries, width, p=self.metric.p)
-        # SciPy marks an overflowed distance with a point past the last.
-        overflowed = distances[:, -1] == np.inf
-        points[overflowed] = 0
-        underflow = 1e-300 ** (1 / self.metric.p) if self.metric.p < np.inf else 0
-        return points, np.where(overflowed, 0, distances[:, -1] * (1 - 1e-12) - underflow).clip(0)
-
-
-class MatrixProduct(_RoughFinder):
-    """Shortlists Euclidean neighbours with one float32 matrix product."""
-
-    uses_blas = True
-
-    def __init__(self, points: np.ndarray, metric: Metric) -> None:
-        super().__init__(points, metric)
-        self._frame = Frame(points, metric)
-        self._error = ProductError(metric, self._frame)
-        self._rows = np.empty((len(points), points.shape[1] + 1), np.float32)
-        for part in blocks(len(points), BLOCK_CELLS // 8 // points.shape[1] + 1):
-            self._rows[part, :-1] = near = self._frame.place(points[part])
-            self._rows[part, -1] = self._error.reach(near)
-
-    def first_width(self, k: int) -> int:
-        return 2 * k + 64
-
-    def block_size(self, width: int) -> int:
-        n_points, n_columns = self.points.shape
-        return max(
-            32,
-            min(n_columns, 256),
-            min(4 * BLOCK_CELLS // n_points, 32 * BLOCK_CELLS // (width * n_columns)),
-        )
-
-    def _shortlist(self, queries: np.ndarray, k: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-        near = self._frame.place(queries)
-        rough = np.column_stack([-2 * near, np.ones(len(near), np.float32)]) @ self._rows.T
-        squares = self._error.reach(near)
-        stretch, slacks, _ = self._error.allowance(squares)
-        limits = (kth_at_most(rough, k) + squares).clip(0) * stretch + slacks
-        cut_offs = (limits - squares).astype(np.float32)
-        points, crowded = marked_columns(rough <= cut_offs[:, None], k, width)
-        return points, self._error.floor(cut_offs + squares, squares) * ~crowded

@@ -65,6 +65,10 @@ class Metric:
         """Measure from every encoded query to every encoded point."""
         raise NotImplementedError
 
+    def across(self, gaps: np.ndarray) -> np.ndarray:
+        """Measure pairs of points, given their differences as rows, which may be overwritten."""
+        return self.pairwise(np.zeros((1, gaps.shape[1])), gaps)[0]
+
     def report(self, measured: np.ndarray) -> np.ndarray:
         """Turn measurements into the distances that users see. Keeps their order."""
         return measured
@@ -87,7 +91,8 @@ class Minkowski(Metric):
     def fit(self, table: Table) -> None:
         super().fit(table)
         # Squares of very large or small numbers leave float64. A power of two rescales exactly.
-        size = np.abs(np.asarray(table)[:: len(table) // 256 + 1]).max()
+        sample = np.asarray(table)[:: len(table) // 256 + 1]
+        size = max(sample.max(), -sample.min())
         if size > 1e100 or 0 < size < 1e-100:
             self._unit = 2.0 ** np.floor(np.log2(size))
 
@@ -98,24 +103,9 @@ class Minkowski(Metric):
     def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
         if self._scipy_name:
             return cdist(queries, points, self._scipy_name)
-        return self._by_powers(queries[:, None], points)
 
-    def paired(self, queries: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        """Measure from each query to its own row of ``chosen`` points."""
-        gaps = points.take(chosen, axis=0)
-        if self.formula == Formula.MINKOWSKI:
-            return self._by_powers(queries[:, None], gaps)
-        gaps -= queries[:, None]
-        columns = gaps.transpose(2, 0, 1)
-        if self.formula == Formula.EUCLIDEAN:
-            np.square(gaps, out=gaps)
-            return np.sqrt(reduce(np.add, columns))
-        np.abs(gaps, out=gaps)
-        return reduce(np.add if self.formula == Formula.MANHATTAN else np.maximum, columns)
-
-    def _by_powers(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         def gaps() -> Iterator[np.ndarray]:
-            return (np.abs(a[..., j] - b[..., j]) for j in range(a.shape[-1]))
+            return (np.abs(a[:, None] - b) for a, b in zip(queries.T, points.T, strict=True))
 
         # In units of each pair's largest difference, so that a high power cannot overflow.
         largest = reduce(np.maximum, gaps())
@@ -209,18 +199,35 @@ class _SkipsGaps(_Mixed):
         super().fit(table)
         self.caps[list(self._categories)] = 1
 
-    def _mean_term(self, queries: np.ndarray, points: np.ndarray, if_none: float) -> np.ndarray:
-        total = np.zeros((len(queries), len(points)))
-        terms = np.empty_like(total)
-        for place, (weight, cap) in enumerate(zip(self.weights, self.caps, strict=True)):
-            np.subtract(queries[:, place, None], points[:, place].copy(), out=terms)
-            np.abs(terms, out=terms)
-            terms *= weight
-            np.minimum(terms, cap, out=terms)
-            terms **= self.p
-            total += np.fmax(terms, 0, out=terms)
+    def _to_terms(self, gaps: np.ndarray, columns: int | slice) -> np.ndarray:
+        """Turn differences, in place, into what they add to the total: 0 for a missing cell."""
+        gaps *= self.weights[columns]
+        (np.abs if self.p == 1 else np.square)(gaps, out=gaps)
+        if (self.caps[columns] == 1).any():
+            np.minimum(gaps, self.caps[columns], out=gaps)
+        return np.fmax(gaps, 0, out=gaps)
+
+    def _from_totals(self, totals: np.ndarray, shared: np.ndarray) -> np.ndarray:
+        """Return the distances, given the totals and how many columns each is over."""
+        raise NotImplementedError
+
+    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
+        totals = np.zeros((len(queries), len(points)))
+        gaps = np.empty_like(totals)
+        for place in range(points.shape[1]):
+            np.subtract(queries[:, place, None], points[:, place].copy(), out=gaps)
+            totals += self._to_terms(gaps, place)
         shared = (queries == queries).astype(float) @ (points == points).astype(float).T
-        return np.divide(total, shared, out=np.full_like(total, if_none), where=shared > 0)
+        return self._from_totals(totals, shared)
+
+    def across(self, gaps: np.ndarray) -> np.ndarray:
+        shared = (gaps == gaps) @ np.ones(gaps.shape[1], np.float32)
+        terms = self._to_terms(gaps, slice(None))
+        return self._from_totals(Minkowski(1).across(terms), shared)
+
+
+def _mean(totals: np.ndarray, counts: np.ndarray, if_none: float) -> np.ndarray:
+    return np.divide(totals, counts, out=np.full_like(totals, if_none), where=counts > 0)
 
 
 class Gower(_SkipsGaps):
@@ -240,8 +247,8 @@ class Gower(_SkipsGaps):
                 self._categories[place] = pd.Index(points[:, place]).dropna()[:1].astype(object)
                 self.caps[place] = 1
 
-    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
-        return self._mean_term(queries, points, if_none=1)
+    def _from_totals(self, totals: np.ndarray, shared: np.ndarray) -> np.ndarray:
+        return _mean(totals, shared, if_none=1)
 
 
 class NanEuclidean(_SkipsGaps):
@@ -250,9 +257,8 @@ class NanEuclidean(_SkipsGaps):
     formula = Formula.NAN_EUCLIDEAN
     p = 2.0
 
-    def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
-        means = self._mean_term(queries, points, if_none=INCOMPARABLE**2)
-        return np.sqrt(means * points.shape[1])
+    def _from_totals(self, totals: np.ndarray, shared: np.ndarray) -> np.ndarray:
+        return np.sqrt(_mean(totals, shared, if_none=INCOMPARABLE**2) * len(self.weights))
 
 
 class UserFunction(Metric):

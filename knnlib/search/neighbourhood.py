@@ -28,6 +28,10 @@ class Ballots(NamedTuple):
     shares: np.ndarray | None = None
     counts: np.ndarray | None = None
 
+    def select(self, which: np.ndarray) -> "Ballots":
+        """Return the ballots of some of the queries."""
+        return Ballots._make(None if part is None else part[which] for part in self)
+
 
 class Neighbourhood:
     """The nearest points of some queries, nearest first, out to the last that ties with the k-th.
@@ -65,6 +69,14 @@ class Neighbourhood:
         for name in ("queries", "own_rows", "points", "distances", "counts"):
             if (values := getattr(self, name)) is not None:
                 setattr(part, name, values[which])
+        return part
+
+    def recounted(self, which: np.ndarray, counts: np.ndarray) -> "Neighbourhood":
+        """Return the same, but with only ``counts`` rows at each point, and no queries' cells."""
+        part = copy(self)
+        part.queries, part.counts = self.queries[:, :0], None
+        part = part.select(which)
+        part.counts = counts
         return part
 
     def _kth_distance(self, k: int) -> np.ndarray:

@@ -4,20 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from knnlib.search.finders import Exhaustive, Finder, MatrixProduct, NarrowTree
+from knnlib.search.finders import Exhaustive, Finder
 from knnlib.search.metrics import Formula, Metric
 from knnlib.search.threads import thread_count
+from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree
 
 # Below this many query-point pairs or queries, preparing costs more than measuring everything.
 FEW_PAIRS = 30_000
-FEW_QUERIES = 24
+FEW_QUERIES = 12
 # Up to about 5,000 rows, NumPy answers sooner than numba can be loaded, let alone compile.
 LESSON_POINTS = 6_000
 LESSON_PAIRS = 36_000_000
 LESSON_WORK = 2_500_000_000
-# The widest table on which a tree beats NumPy's way of scanning under each formula.
+# The widest table on which a tree beats measuring everything.
 _TREE_COLUMNS: dict[Formula | None, int] = {
-    Formula.EUCLIDEAN: 5,
     Formula.MANHATTAN: 7,
     Formula.CHEBYSHEV: 12,
     Formula.MINKOWSKI: 24,
@@ -29,8 +29,7 @@ class Planner:
 
     def __init__(self, points: np.ndarray, metric: Metric, algorithm: str) -> None:
         self.points, self.metric, self.algorithm = points, metric, algorithm
-        self._exhaustive = Exhaustive(points, metric)
-        self._plain: Finder | None = None
+        self._built: dict[type[Finder], Finder] = {Exhaustive: Exhaustive(points, metric)}
         self._compiled: Any = None
         self._queries_so_far = 0
 
@@ -39,7 +38,7 @@ class Planner:
         n_points, n_columns = self.points.shape
         pairs = len(queries) * n_points
         if pairs < FEW_PAIRS or self.metric.formula is None or k * 8 > n_points or k > 2000:
-            return self._exhaustive
+            return self._built[Exhaustive]
         self._queries_so_far += len(queries)
         if n_points <= LESSON_POINTS:
             large = pairs > LESSON_PAIRS or pairs * n_columns > LESSON_WORK
@@ -51,14 +50,19 @@ class Planner:
 
                 self._compiled = Chooser(self.points, self.metric, self.algorithm)
             return self._compiled.choose(queries, k, thread_count(n_jobs))
-        if self._queries_so_far < FEW_QUERIES:
-            return self._exhaustive
-        if self._plain is None:
-            self._plain = self._plain_finder()
-        return self._plain
+        kind = self._uncompiled_kind(k)
+        if kind not in self._built:
+            self._built[kind] = kind(self.points, self.metric)
+        return self._built[kind]
 
-    def _plain_finder(self) -> Finder:
-        euclidean, n_columns = self.metric.formula == Formula.EUCLIDEAN, self.points.shape[1]
-        if n_columns <= _TREE_COLUMNS.get(self.metric.formula, 0):
-            return NarrowTree(self.points, self.metric)
-        return MatrixProduct(self.points, self.metric) if euclidean else self._exhaustive
+    def _uncompiled_kind(self, k: int) -> type[Finder]:
+        formula, (n_points, n_columns) = self.metric.formula, self.points.shape
+        if self._queries_so_far < FEW_QUERIES:
+            return Exhaustive
+        if formula == Formula.EUCLIDEAN:
+            # Fitted to timings: a product is so quick that a tree must skip thousands of points.
+            pays = n_points > 5 * n_columns**3 * (k + 4) and self._queries_so_far > 8 * FEW_QUERIES
+            return NarrowTree if pays else MatrixProduct
+        if formula == Formula.NAN_EUCLIDEAN:
+            return GappyProduct
+        return NarrowTree if n_columns <= _TREE_COLUMNS.get(formula, 0) else Exhaustive

@@ -6,11 +6,13 @@ q and a point x moves by at most u(|q| + |x|) <= u(2|q| + D). The bound needs on
 own length: an outlier among the training rows blurs nobody else's neighbours.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from knnlib.search.metrics import Formula, Metric
+from knnlib.search.threads import blocks
 
 ROUNDOFF = 2.0**-24
 # Squares of clipped coordinates stay inside float32. Clipping never lengthens a distance, so a
@@ -80,18 +82,26 @@ class DirectError:
         rough = np.maximum(totals.astype(np.float64) - UNDERFLOW, 0) ** (1 / self.power)
         return np.maximum(rough * (1 - self.relative) - reach, 0) * self._unit
 
+    def exact_unit(self, queries: np.ndarray, reach: np.ndarray, limits: np.ndarray) -> float:
+        """Return 0, unless the totals up to these limits have no error at all.
+
+        Then a total's root times this unit is, to the last bit, what measuring would give.
+        """
+        return 0.0
+
 
 class ProductError(DirectError):
     """The error of |q|² + |x|² - 2q·x on placed points.
 
     In any order of summing it is at most g(|q| + |x|)² <= g(2|q| + D)², with g = (n + 12)u for
-    n columns, if |x|² is summed in float64 or added last. Solving D² + g(2|q| + D)² >= rough
-    for D gives the floor.
+    n columns, if |x|² is summed in float64 (before or after x is rounded) or added last.
+    Solving D² + g(2|q| + D)² >= rough for D gives the floor.
     """
 
-    def __init__(self, metric: Metric, frame: Frame) -> None:
+    def __init__(self, metric: Metric, frame: Frame, points: np.ndarray) -> None:
         super().__init__(metric, frame)
         self._g = 1.01 * (len(frame.centre) + 12) * ROUNDOFF
+        self._points = points
 
     def reach(self, near: np.ndarray) -> np.ndarray:
         """Return |q|², which the totals leave out."""
@@ -104,3 +114,34 @@ class ProductError(DirectError):
         rough = np.maximum(totals.astype(np.float64) - UNDERFLOW, 0)
         error = self._g * (2 * np.sqrt(reach) + np.sqrt(rough)) ** 2
         return np.sqrt(np.maximum(rough - error, 0)) * self._unit
+
+    @cached_property
+    def _points_are_whole(self) -> bool:
+        step = 2**15 // self._points.shape[1] + 1
+        return all(_are_whole(self._points[part]) for part in blocks(len(self._points), step))
+
+    def exact_unit(self, queries: np.ndarray, reach: np.ndarray, limits: np.ndarray) -> float:
+        # Sums of whole numbers under 2²⁴ are not rounded, and none exceeds (2|q| + D)².
+        small = 2 * np.sqrt(reach.max()) + np.sqrt(limits.max()) < 2**11 / self._unit
+        return self._unit if small and _are_whole(queries) and self._points_are_whole else 0.0
+
+
+class GappyProductError(ProductError):
+    """The same as a mean over the columns that both rows have, which takes three terms a column."""
+
+    def __init__(self, metric: Metric, frame: Frame, points: np.ndarray) -> None:
+        super().__init__(metric, frame, points)
+        self._g *= 3
+
+    def reach(self, near: np.ndarray) -> np.ndarray:
+        """Return the largest square, which no mean of some of the squares can exceed."""
+        return np.abs(near).max(axis=1).astype(np.float64) ** 2
+
+    def allowance(self, reach: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        return *super().allowance(reach)[:2], np.zeros(len(reach))
+
+    exact_unit = DirectError.exact_unit
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return bool((np.rint(values) == values).all())

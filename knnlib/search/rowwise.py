@@ -60,16 +60,19 @@ def kth_at_most(values: np.ndarray, k: int) -> np.ndarray:
     return minima[:, k - 1]
 
 
-def marked_columns(marks: np.ndarray, least: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+def marked_columns(
+    marks: np.ndarray, least: int, enough: int, most: int
+) -> tuple[np.ndarray, np.ndarray]:
     """List each row's marked columns, padded with -1 to a width of ``least`` or more.
 
-    A row with more than ``most`` is left empty. Also returns which rows those are.
+    The width is ``enough``, or up to ``most`` where long rows are the rule. A row that does not
+    fit is left empty. Also returns which rows those are.
     """
     places = np.flatnonzero(marks)
     starts = np.arange(0, marks.size + 1, marks.shape[1])
     lengths = np.diff(np.searchsorted(places, starts))
     places -= starts[:-1].repeat(lengths)
-    if (crowded := lengths > most).any():
+    if (crowded := lengths > np.clip(4 * len(places) // len(marks), enough, most)).any():
         places, lengths = places[~crowded.repeat(lengths)], lengths * ~crowded
     columns = np.full((len(marks), max(least, lengths.max())), -1)
     columns[np.arange(columns.shape[1]) < lengths[:, None]] = places

@@ -50,8 +50,9 @@ def run_all(work: Callable[[Task], object], tasks: Sequence[Task], n_threads: in
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def thread_pools() -> ThreadpoolController:
+    """Return the BLAS and OpenMP libraries in this process, which take milliseconds to find."""
+    return ThreadpoolController()
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
@@ -61,7 +62,7 @@ def one_blas_thread() -> AbstractContextManager[object]:
     each other's limits and leave it on.
     """
     on_main_thread = threading.current_thread() is threading.main_thread()
-    return _blas().limit(limits=1) if on_main_thread else nullcontext()
+    return thread_pools().limit(limits=1, user_api="blas") if on_main_thread else nullcontext()
 
 
 def blocks(count: int, size: int) -> list[slice]:

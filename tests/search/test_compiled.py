@@ -8,6 +8,7 @@ from knnlib import KNNRegressor, NearestNeighbors
 from knnlib.search import planner
 from knnlib.search.compiled.simd import LANES
 from knnlib.search.finders import Exhaustive
+from tests.search.awkward import TABLES
 
 GEOMETRIC = [("euclidean", 2), ("manhattan", 2), ("chebyshev", 2), ("minkowski", 3), ("cosine", 2)]
 SETTINGS = [
@@ -19,21 +20,6 @@ SETTINGS = [
     ("gower", 2, "auto"),
     ("nan_euclidean", 2, "auto"),
 ]
-
-TABLES = {
-    "normal": lambda rng, shape: rng.normal(size=shape),
-    "survey": lambda rng, shape: rng.integers(0, 4, shape) * 0.1,
-    "skewed": lambda rng, shape: rng.lognormal(0, 4, shape),
-    "shifted": lambda rng, shape: rng.normal(size=shape) + 1.7e9,
-    "far clusters": lambda rng, shape: (
-        rng.normal(size=shape) + 1e9 * (rng.random((shape[0], 1)) < 0.5)
-    ),
-    "outliers": lambda rng, shape: (
-        rng.normal(size=shape) * np.where(rng.random(shape) < 0.01, 1e40, 1)
-    ),
-    "tiny": lambda rng, shape: rng.normal(size=shape) * 1e-60,
-    "sparse": lambda rng, shape: (rng.random(shape) < 0.1) * 1.0,
-}
 
 
 @pytest.fixture
@@ -100,18 +86,6 @@ def test_ordinary_data_never_falls_back_on_measuring_everything(monkeypatch, met
     rows = np.random.default_rng(0).integers(0, 9, (3000, 9))
     model = NearestNeighbors(metric=metric, p=p, algorithm=algorithm).fit(rows)
     assert_array_equal(model.kneighbors(rows[:50])[1][:, 0], np.arange(50))
-
-
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "cosine", "minkowski"])
-@pytest.mark.parametrize("name", TABLES)
-def test_the_numpy_shortlists_are_exact_too(monkeypatch, name, metric):
-    for n_columns in (3, 12):
-        rows = TABLES[name](np.random.default_rng(0), (700, n_columns))
-        model = NearestNeighbors(metric=metric, p=7 if metric == "minkowski" else 2).fit(rows[100:])
-        found = model.kneighbors(rows[:100])
-        with monkeypatch.context() as patch:
-            patch.setattr(planner, "FEW_PAIRS", np.inf)
-            assert_array_equal(found, model.kneighbors(rows[:100]))
 
 
 def test_a_short_list_for_the_first_row_is_not_taken_for_complete(compare):

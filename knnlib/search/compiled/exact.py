@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from knnlib.search.compiled.jit import helper, kernel
+from knnlib.search.compiled.layout import ROW_BITS
 from knnlib.search.compiled.shortlist import total_in
 from knnlib.search.metrics import INCOMPARABLE, Formula
 
@@ -67,18 +68,21 @@ def measure(
     distances: Any,
 ) -> None:
     """Fill ``found`` and ``distances`` with each query's shortlisted points, nearest first."""
-    formula, p, weights, caps = metric
+    formula, p, weights, caps, exact_unit = metric
     for query in range(len(queries)):
         length = 0
         for i in range(found.shape[1]):
             listed = total_in(keys[query, i]) <= limits[query]
-            found[query, i] = order[keys[query, i] & 0xFFFFFFFF] if listed else 0
+            found[query, i] = order[keys[query, i] & ROW_BITS] if listed else 0
             distances[query, i] = np.inf
             length += listed
         for i in range(length):
-            distances[query, i] = _distance(
-                formula, p, weights, caps, queries[query], points[found[query, i]]
-            )
+            if exact_unit:
+                distances[query, i] = np.sqrt(np.float64(total_in(keys[query, i]))) * exact_unit
+            else:
+                distances[query, i] = _distance(
+                    formula, p, weights, caps, queries[query], points[found[query, i]]
+                )
         for i in range(1, length):
             point, distance = found[query, i], distances[query, i]
             while i and distances[query, i - 1] > distance:

@@ -49,7 +49,8 @@ class ProductScan(Scan):
     """A Euclidean scan by dot products. Each tile has a last column of squared lengths."""
 
     def _lay_out(self) -> np.ndarray:
-        self.term, self.error = terms.Products(*self.term), ProductError(self.metric, self.frame)
+        self.term = terms.Products(*self.term)
+        self.error = ProductError(self.metric, self.frame, self.points)
         tiles = self._make_tiles(self.points.shape[1] + 1)
         tiles[:, -1] = np.einsum("ijk,ijk->ik", tiles[:, :-1], tiles[:, :-1])
         return tiles

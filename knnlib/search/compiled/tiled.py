@@ -113,7 +113,8 @@ class TiledFinder(Finder):
         keys, limits = lists.keys[:n_queries], lists.limits[:n_queries]
         shape = n_queries, max(k, exact.count_listed(keys, limits))
         found, distances = np.empty(shape, np.int64), np.empty(shape)
-        recipe = int(metric.formula or 0), metric.p, metric.weights, metric.caps
+        exact_unit = self.error.exact_unit(queries, reach, limits)
+        recipe = int(metric.formula or 0), metric.p, metric.weights, metric.caps, exact_unit
         exact.measure(recipe, self.points, self.order, queries, keys, limits, found, distances)
         floor = self.error.floor(limits, reach[:n_queries])
 

@@ -1,0 +1,80 @@
+"""Every NumPy and SciPy finder gives exactly the answers of measuring everything."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from knnlib import KNNRegressor, NearestNeighbors
+from knnlib.search.finders import Exhaustive
+from knnlib.search.metrics import Metric
+from knnlib.search.planner import Planner
+from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree
+from tests.search.awkward import TABLES
+
+SETTINGS = [
+    *[
+        (NarrowTree, name)
+        for name in ("euclidean", "manhattan", "chebyshev", "minkowski", "cosine")
+    ],
+    (MatrixProduct, "euclidean"),
+    (MatrixProduct, "cosine"),
+    (GappyProduct, "nan_euclidean"),
+]
+
+
+@pytest.fixture
+def use(monkeypatch):
+    def only(kind):
+        monkeypatch.setattr(Planner, "choose", lambda self, *_: kind(self.points, self.metric))
+
+    return only
+
+
+def assert_same_as_measuring_everything(use, kind, table, **settings):
+    model = KNNRegressor(weights="distance", **settings).fit(table[100:], np.arange(600))
+    answers = []
+    for finder in (kind, Exhaustive):
+        use(finder)
+        answers.append([*model.kneighbors(table[:100]), model.predict(table[:100])])
+    for found, expected in zip(*answers, strict=True):
+        assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize(("kind", "metric"), SETTINGS)
+@pytest.mark.parametrize("name", TABLES)
+def test_awkward_tables(use, name, kind, metric):
+    rng = np.random.default_rng(0)
+    for n_columns in (3, 12):
+        rows = TABLES[name](rng, (700, n_columns))
+        if kind is GappyProduct:
+            rows[rng.random(rows.shape) < 0.3] = rows[0] = rows[-1] = np.nan
+        p = 7 if metric == "minkowski" else 2
+        assert_same_as_measuring_everything(use, kind, rows, metric=metric, p=p)
+
+
+def test_gaps_among_categories_old_and_new(use):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(700, 3)).round(1)).add_prefix("x")
+    table["town"], table["pet"] = rng.choice(list("abcdefgh"), 700), rng.choice(["cat", "dog"], 700)
+    table.loc[:20, "town"] = "unheard of"
+    table = table.mask(rng.random(table.shape) < 0.25)
+    assert_same_as_measuring_everything(use, GappyProduct, table, metric="nan_euclidean")
+
+
+def test_hundreds_of_ties_among_whole_numbers_are_not_measured_one_by_one(monkeypatch):
+    rng = np.random.default_rng(0)
+    rows = np.hstack([np.eye(30)[rng.integers(30, size=2100)] for _ in range(3)])
+    model = NearestNeighbors(20).fit(rows[100:])
+    monkeypatch.setattr(Metric, "across", None)
+    monkeypatch.setattr(Exhaustive, "find", None)
+    nearest = np.sort(np.linalg.norm(rows[:100, None] - rows[100:], axis=2))[:, :20]
+    assert_array_equal(model.kneighbors(rows[:100])[0], nearest)
+
+
+def test_ordinary_gaps_never_fall_back_on_measuring_everything(monkeypatch):
+    rng = np.random.default_rng(0)
+    rows = np.where(rng.random((1000, 9)) < 0.1, np.nan, rng.normal(size=(1000, 9)))
+    monkeypatch.setattr(Exhaustive, "find", None)
+    distances, _ = NearestNeighbors(metric="nan_euclidean").fit(rows).kneighbors(rows)
+    assert_array_equal(distances[:, 0], 0)
