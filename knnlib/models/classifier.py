@@ -87,7 +87,7 @@ class KNNClassifier(ClassifierMixin, VotingBase):
         if self.ties == "first":
             return []
         distinct, places = np.unique(queries, return_inverse=True)
-        ballots = Ballots._make(None if part is None else part[distinct] for part in ballots)
+        ballots = ballots.select(distinct)
         n_classes = len(self.classes_)
         nearest = vote.nearest_of_each_class(ballots, self._labels[ballots.rows], n_classes)
         sizes = self._class_sizes[:, None]

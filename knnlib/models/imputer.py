@@ -1,6 +1,7 @@
 """Filling missing cells from the nearest rows that have them (Troyanskaya and others, 2001)."""
 
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from typing import Any, Self
@@ -11,9 +12,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from knnlib.models.donors import Amounts, Choices, Column, Donors
+from knnlib.models.donors import Choices, Donors
 from knnlib.models.inputs import check_count, read_features
-from knnlib.search.metrics import NanEuclidean
+from knnlib.search.metrics import NanEuclidean, Table
 
 
 class KNNImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -59,25 +60,26 @@ class KNNImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         # If this fit fails half-way, the old rows must not be searched under the new columns.
         if hasattr(self, "_donors"):
             del self._donors
-        table = pd.DataFrame(read_features(self, X, NanEuclidean(), reset=True), copy=True)
-        given = _as_frame(X)
-        variety = table.nunique().to_numpy()
-        if (variety == 0).any():
+        table, given = read_features(self, X, NanEuclidean(), reset=True), _as_frame(X)
+        self._dtypes = given.dtypes.tolist()
+        self._choices: dict[int, Choices] = {}
+        units = np.empty(table.shape[1])
+        for place, cells in enumerate(_columns_of(table)):
+            votes, units[place] = _describe(cells)
+            if votes:
+                self._choices[place] = Choices(given.iloc[:, place])
+        self._is_empty = np.isnan(units)
+        if self._is_empty.any():
             warnings.warn(
-                f"No training row has a value in {given.columns[variety == 0].tolist()}, so gaps "
-                "there cannot be filled and stay missing. Drop any such column.",
+                f"No training row has a value in {given.columns[self._is_empty].tolist()}, so "
+                "gaps there cannot be filled and stay missing. Drop any such column.",
                 stacklevel=2,
             )
         # A column that never varies says nothing about who is near, and needs no search.
-        self._constants = {p: Choices(given.iloc[:, p]) for p in np.flatnonzero(variety == 1)}
-        self._columns: dict[int, Column] = {}
-        units = []
-        for place in np.flatnonzero(variety > 1).tolist():
-            self._columns[place], unit = _describe(table.iloc[:, place], given.iloc[:, place])
-            units.append(unit if self.scale else 1.0)
-        self._dtypes = given.dtypes.tolist()
-        varied, columns = table.iloc[:, list(self._columns)], list(self._columns.values())
-        self._donors = Donors(varied, columns, np.array(units)) if columns else None
+        self._varied = varied = np.flatnonzero(units > 0)
+        choices = {n: self._choices[p] for n, p in enumerate(varied.tolist()) if p in self._choices}
+        units = units[varied] if self.scale else np.ones(len(varied))
+        self._donors = Donors(table.take(varied, axis=1), choices, units) if len(varied) else None
         return self
 
     def transform(self, X: Any) -> Any:
@@ -88,18 +90,22 @@ class KNNImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self, "_donors")
         k = check_count("n_neighbors", self.n_neighbors)
-        table = pd.DataFrame(read_features(self, X, NanEuclidean(), reset=False), copy=False)
-        lent = np.zeros(table.shape)
+        table, given = read_features(self, X, NanEuclidean(), reset=False), _as_frame(X)
+        gaps, lent = np.asarray(pd.isna(table)) & ~self._is_empty, np.zeros(table.shape)
         if self._donors is not None:
-            varied = list(self._columns)
-            lent[:, varied] = self._donors.lend(table.iloc[:, varied], k)
+            lent[:, self._varied] = self._donors.lend(table.take(self._varied, axis=1), k)
 
-        result = _as_frame(X).copy()
-        for place, column in (self._constants | self._columns).items():
-            gaps, fitted = table.iloc[:, place].isna().to_numpy(), self._dtypes[place]
-            if gaps.any():
-                values = _as_cells(lent[gaps, place], column, fitted)
-                result.isetitem(place, _filled(result.iloc[:, place], gaps, values, fitted))
+        if {*self._dtypes, *given.dtypes.tolist()} == {np.dtype(float)}:  # No dtype to look after.
+            for place, choices in self._choices.items():
+                asked = gaps[:, place]
+                lent[asked, place] = _as_cells(lent[asked, place], choices, self._dtypes[place])
+            result = pd.DataFrame(np.where(gaps, lent, table), given.index, given.columns)
+        else:
+            result = given.copy()
+            for place in np.flatnonzero(gaps.any(axis=0)).tolist():
+                asked, fitted = gaps[:, place], self._dtypes[place]
+                values = _as_cells(lent[asked, place], self._choices.get(place), fitted)
+                result.isetitem(place, _filled(result.iloc[:, place], asked, values, fitted))
         return result if isinstance(X, pd.DataFrame) else result.infer_objects().to_numpy(copy=True)
 
     def __sklearn_tags__(self) -> Tags:
@@ -119,23 +125,37 @@ def _as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(cells, dtype=object if cells.dtype == object else None)
 
 
-def _describe(typed: pd.Series, given: pd.Series) -> tuple[Column, float]:
-    """Return how a column is filled, and the difference in it that counts as 1."""
-    if typed.dtype != np.float64:
-        return Choices(given), 1.0
-    numbers = typed.to_numpy()
-    distinct, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    span = distinct[-1] - distinct[0]
-    if len(distinct) == 2 and (distinct.tolist() == [0, 1] or counts.min() > 1):
-        return Choices(given), span
+def _columns_of(table: Table) -> Iterable[Any]:
+    return table.T if isinstance(table, np.ndarray) else (cells for _, cells in table.items())
+
+
+def _describe(cells: pd.Series | np.ndarray) -> tuple[bool, float]:
+    """Return whether a column is filled by a vote, and the difference in it that counts as 1.
+
+    That is 0 for a column with one value, and NaN for one with none.
+    """
+    if cells.dtype != np.float64:
+        variety = pd.Series(cells).nunique()
+        return variety > 0, float(variety > 1) if variety else np.nan
+    numbers = np.asarray(cells)
+    numbers = np.sort(numbers[numbers == numbers])
+    if not len(numbers):
+        return False, np.nan
+    low, high = numbers[0], numbers[-1]
+    n_low, n_high = np.count_nonzero(numbers == low), np.count_nonzero(numbers == high)
+    is_yes_or_no = n_low + n_high == len(numbers) and (
+        (low, high) == (0, 1) or min(n_low, n_high) > 1
+    )
+    if is_yes_or_no or low == high:
+        return True, high - low
     # From sorted values between 0 and 1, so that neither row order nor magnitude affects rounding.
-    return Amounts(numbers), span * np.repeat((distinct - distinct[0]) / span, counts).std()
+    return False, (high - low) * ((numbers - low) / (high - low)).std()
 
 
-def _as_cells(lent: np.ndarray, column: Column, fitted: Any) -> pd.Index:
+def _as_cells(lent: np.ndarray, choices: Choices | None, fitted: Any) -> pd.Index:
     """Turn what the donors agreed on into values like the training column's."""
-    if isinstance(column, Choices):
-        return column.levels.take(lent.astype(np.intp))
+    if choices is not None:
+        return choices.levels.take(lent.astype(np.intp))
     if fitted.kind not in "mM":
         return pd.Index(lent)
     spans = pd.to_timedelta(np.rint(lent * 1e6).astype(np.int64), unit="us")
