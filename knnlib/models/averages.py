@@ -7,7 +7,19 @@ import numpy as np
 
 from knnlib.models.vote import row_weights
 from knnlib.search import TOLERANCE, Ballots, Groups
-from knnlib.search.rowwise import pick, total
+from knnlib.search.rowwise import pick, total, unroll
+
+_SIDES = 1 - TOLERANCE, 1 + TOLERANCE
+
+
+def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    order = values.argsort(axis=1)
+    values, running = pick(values, order), pick(weights, order).cumsum(axis=1)
+    lower, upper = (
+        pick(values, (running > running[:, -1:] / 2 * side).argmax(axis=1)[:, None])[:, 0]
+        for side in _SIDES
+    )
+    return (lower + upper) / 2
 
 
 class Targets:
@@ -54,21 +66,33 @@ class Targets:
         weights = row_weights(ballots, weighting)
         weights = np.ones(ballots.rows.shape) if weights is None else weights
         if ballots.counts is None:
-            values = self.values.take(ballots.rows)
-            order = values.argsort(axis=1)
-            values, running = pick(values, order), pick(weights, order).cumsum(axis=1)
-            half = running[:, -1:] / 2
-            lower, upper = (
-                pick(values, (running > half * side).argmax(axis=1)[:, None])[:, 0]
-                for side in (1 - TOLERANCE, 1 + TOLERANCE)
-            )
-        else:
-            half = (weights * ballots.counts).sum(axis=1) / 2
-            weight_up_to = self._weigher(ballots, weights, own_rows)
-            lower, upper = (
-                self._bisect(weight_up_to, half * side) for side in (1 - TOLERANCE, 1 + TOLERANCE)
-            )
-        return (lower + upper) / 2
+            return _weighted_median(self.values.take(ballots.rows), weights)
+        counts = ballots.counts * (weights > 0)
+        crowded = counts.sum(axis=1) > 4 * counts.shape[1] + 32
+        medians = _weighted_median(*self._one_by_one(ballots, weights, own_rows, ~crowded))
+        if crowded.any():
+            ballots, weights = ballots.select(crowded), weights[crowded]
+            half = (weights * counts[crowded]).sum(axis=1) / 2
+            weigh = self._weigher(ballots, weights, None if own_rows is None else own_rows[crowded])
+            medians[crowded] = sum(self._bisect(weigh, half * side) for side in _SIDES) / 2
+        return medians
+
+    def _one_by_one(
+        self, ballots: Ballots, weights: np.ndarray, own_rows: np.ndarray | None, listed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the target and weight of each voting row of the listed queries, padded with 0."""
+        groups = self.groups
+        points = groups.point_of.take(ballots.rows)
+        sizes = groups.sizes.take(points) * ((weights > 0) & listed[:, None])
+        entries, places = unroll(sizes.ravel())
+        members = groups.members.take(groups.starts.take(points.take(entries)) + places)
+        lengths = sizes.sum(axis=1, keepdims=True)
+        filled = np.arange(max(1, lengths.max())) < lengths
+        rows, each = np.zeros(filled.shape, np.intp), np.zeros(filled.shape)
+        rows[filled], each[filled] = members, weights.take(entries)
+        if own_rows is not None:
+            each *= rows != own_rows[:, None]
+        return self.values.take(rows), each
 
     def _weigher(
         self, ballots: Ballots, weights: np.ndarray, own_rows: np.ndarray | None

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from knnlib import KNNClassifier, KNNRegressor, NearestNeighbors, datasets
+from tests import reference
 
 
 def column(*values):
@@ -154,3 +155,15 @@ def test_explain_lists_identical_rows_one_by_one():
     voters = model.explain([0])
     assert voters.index.tolist() == [1, 0, 2, 3]
     assert_allclose(voters["weight"] @ voters["target"], model.predict([[0]]))
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+def test_the_median_among_a_crowd_of_twins_and_a_few(weights):
+    rng = np.random.default_rng(0)
+    x = np.concatenate([np.zeros(150), rng.integers(1, 25, 50)])
+    y = rng.integers(0, 1000, len(x))
+    model = KNNRegressor(6, average="median", weights=weights).fit(x[:, None], y)
+    for row, found in enumerate(model.predict(None)):
+        others = np.arange(len(x)) != row
+        votes = reference.weights_of(np.abs(x[others] - x[row]), 6, weights=weights)
+        assert found == reference.average(y[others], votes, "median")
