@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
-from sklearn.metrics import check_scoring, r2_score
+from sklearn.metrics import check_scoring
 from sklearn.model_selection import LeaveOneOut
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing as take_rows
 
+from knnlib.models.named_scores import area_under_roc, score_classes, score_numbers
 from knnlib.progress import progress
 
 
@@ -76,13 +77,10 @@ class LeftOut(Predictions):
 
 def score_each_k(predictions: Predictions, y: Any, scoring: Any) -> np.ndarray:
     """Score predictions against the true y, for every k."""
-    classes = predictions.classes
-    if classes is not None and scoring in (None, "accuracy"):
-        return (predictions.answers == pd.Index(classes).get_indexer(y)[:, None]).mean(axis=0)
-    if classes is None and scoring in (None, "r2"):
-        answers = predictions.answers
-        truth = np.broadcast_to(np.asarray(y, dtype=float)[:, None], answers.shape)
-        return np.broadcast_to(r2_score(truth, answers, multioutput="raw_values"), answers.shape[1])
+    if scoring is None:
+        scoring = "r2" if predictions.classes is None else "accuracy"
+    if isinstance(scoring, str) and (quick := _all_at_once(predictions, y, scoring)) is not None:
+        return quick
     if not isinstance(scoring, str) and not callable(scoring):
         raise ValueError(f"scoring must be one name, such as 'f1', or a scorer; got {scoring!r}.")
     scorer = check_scoring(predictions.model, scoring)
@@ -94,6 +92,16 @@ def score_each_k(predictions: Predictions, y: Any, scoring: Any) -> np.ndarray:
             final_step(predictions.model).n_neighbors = int(k)
             scores.append(scorer(_Replay(predictions, place), predictions.X, y))
     return np.array(scores, dtype=float)
+
+
+def _all_at_once(predictions: Predictions, y: Any, name: str) -> np.ndarray | None:
+    classes = predictions.classes
+    if classes is None:
+        return score_numbers(name, np.asarray(y, dtype=float), predictions.answers)
+    truth = pd.Index(classes).get_indexer(y)
+    if name == "roc_auc" and len(classes) == 2 and np.unique(truth).tolist() == [0, 1]:
+        return area_under_roc(truth == 1, predictions.shares[:, :, 1])
+    return score_classes(name, truth, lambda: predictions.answers, classes)
 
 
 class _Replay:

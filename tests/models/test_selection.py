@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knnlib import KNNClassifier, KNNRegressor, choose_k
+from knnlib.models import named_scores
 
 KS = [1, 2, 3, 6, 11]
 rng = np.random.default_rng(0)
@@ -52,6 +53,38 @@ def test_scores_equal_refitting(X, weights, ties):
 @pytest.mark.parametrize("X", [TIED, SMOOTH], ids=["tied", "smooth"])
 def test_scorers_equal_refitting(X, model, y, scoring):
     assert_equals_refitting(model, X, y, scoring=scoring)
+
+
+AVERAGED = [
+    f"{name}_{how}" for name in ("precision", "recall", "f1") for how in ("macro", "weighted")
+]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("scoring", [*AVERAGED, "balanced_accuracy", "f1_micro"])
+def test_named_scores_with_classes_missing_from_a_side(scoring):
+    # One class is never validated, one is never trained on in a fold, and one is never predicted.
+    y = np.array([*LABELS[:80], *["rare"] * 3, "last", *["late"] * 6])
+    splits = [(np.arange(30, 90), np.arange(30)), (np.arange(60), np.arange(60, 90))]
+    assert_equals_refitting(KNNClassifier(), TIED, y, scoring=scoring, cv=splits)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("scoring", ["precision", "recall", "f1", "roc_auc"])
+@pytest.mark.parametrize("pair", [(0, 1), (1, 2), (-1, 1)])
+def test_named_scores_of_a_rare_class(scoring, pair):
+    y = np.take(pair, np.arange(90) % 9 == 0)
+    assert_equals_refitting(KNNClassifier(), SMOOTH, y, scoring=scoring)
+
+
+@pytest.mark.parametrize("scoring", [*named_scores._OF_NUMBERS, "neg_max_error"])
+def test_named_scores_of_numbers(scoring):
+    assert_equals_refitting(KNNRegressor(), TIED, AMOUNTS, scoring=scoring)
+
+
+def test_a_score_for_two_classes_refuses_three():
+    with pytest.raises(ValueError, match="multiclass"):
+        choose_k(KNNClassifier(), SMOOTH, np.arange(90) % 3, scoring="f1")
 
 
 def test_a_pipeline_is_refitted_in_each_fold():
