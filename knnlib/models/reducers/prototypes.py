@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.utils import _safe_indexing as take_rows
-from threadpoolctl import threadpool_limits
 
 from knnlib.models.inputs import check_count, read_features, read_labels
 from knnlib.models.neighbours import NearestNeighbors
 from knnlib.models.reducers.base import Reducer
 from knnlib.progress import progress
 from knnlib.search import content_order, group_rows, make_metric
+from knnlib.search.threads import thread_pools
 
 
 class ClusterPrototypes(Reducer):
@@ -65,12 +65,11 @@ class ClusterPrototypes(Reducer):
         quotas = self._quotas(classes.tolist(), members, order)
         centres, sources = [], []
         # On several threads, k-means adds up its rows in an order that varies.
-        with threadpool_limits(1):
+        with thread_pools().limit(limits=1):
             for label in progress(range(len(classes)), "Clustering"):
                 rows = members[label]
                 centres.append(self._centres(table[rows], quotas[label]))
-                search = NearestNeighbors(1).fit(table[rows])
-                sources.append(rows[search.kneighbors(centres[-1], return_distance=False)[:, 0]])
+                sources.append(rows[self._stand_ins(table[rows], centres[-1])])
         self.prototypes_, self._sources = np.vstack(centres), np.concatenate(sources)
         if self.real_rows:
             self.sample_indices_ = self._sources = np.unique(self._sources)
@@ -90,6 +89,12 @@ class ClusterPrototypes(Reducer):
             return pd.DataFrame(centres, columns=X.columns).astype(floats), labels
         is_single = getattr(X, "dtype", None) == np.float32
         return centres.astype(np.float32) if is_single else centres, labels
+
+    def _stand_ins(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        """Return a row for each centre: the nearest or, if only its label is needed, the first."""
+        if not self.real_rows:
+            return np.zeros(len(centres), int)
+        return NearestNeighbors(1).fit(rows).kneighbors(centres, return_distance=False)[:, 0]
 
     def _quotas(self, classes: list[Any], members: list[np.ndarray], order: np.ndarray) -> Any:
         """Return how many prototypes each class may have."""
