@@ -40,7 +40,12 @@ def _read_table(table: Any) -> tuple[pd.Index, csr_array]:
             raise ValueError("Each cell must be 1 (bought) or 0. For quantities, pass table > 0.")
         return items, bought
     table = pd.DataFrame(table)
-    odd = ~table.isin([0, 1, False, True]).to_numpy(dtype=bool)
+    cells = table.to_numpy()
+    if cells.dtype.kind in "fiub":
+        odd = cells != (marks := cells == 1)
+    else:
+        odd = ~table.isin([0, 1, False, True]).to_numpy(dtype=bool)
+        marks = table.isin([1, True]).to_numpy(dtype=bool)
     if odd.any():
         row, column = np.argwhere(odd)[0]
         raise ValueError(
@@ -48,7 +53,9 @@ def _read_table(table: Any) -> tuple[pd.Index, csr_array]:
             f"{table.iat[row, column]}, but each cell must be 1 (bought) or 0. Make an ID column "
             "the index. For quantities, or empty cells that mean 0, pass table > 0."
         )
-    return items, csr_array(table.to_numpy(dtype=bool), dtype=np.float64)
+    # pandas stores a table by columns, and SciPy would search it by rows.
+    columns, rows = np.divmod(np.flatnonzero(marks.T), len(marks))
+    return items, csr_array((np.ones(len(rows)), (rows, columns)), shape=marks.shape)
 
 
 def _read_lists(baskets: list[Any]) -> tuple[pd.Index, csr_array]:

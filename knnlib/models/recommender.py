@@ -128,12 +128,15 @@ class ItemRecommender(BaseEstimator):
 
     def _places(self, baskets: csr_array, hidden: np.ndarray) -> np.ndarray:
         """Return each hidden item's place, from 0, among the guesses by score and by sales."""
-        owned = baskets.toarray()
-        owned[np.arange(len(hidden)), hidden] = 0
-        scores = np.where(owned, -1, (csr_array(owned) @ self._votes).toarray())
-        by_score = (_ranking(scores) == hidden[:, None]).argmax(axis=1)
-        better_sellers = np.arange(len(self._items)) < hidden[:, None]
-        return np.array([by_score, (better_sellers & (owned == 0)).sum(axis=1)])
+        turns = np.arange(len(hidden))
+        shown = baskets - csr_array((np.ones(len(hidden)), (turns, hidden)), baskets.shape)
+        owned = shown.astype(bool).toarray()
+        scores = np.where(owned, -1, (shown @ self._votes).toarray())
+        own_scores = scores[turns, hidden, None]
+        better_sellers = (np.arange(len(self._items)) < hidden[:, None]) & ~owned
+        ahead = scores > own_scores * (1 + TOLERANCE)
+        ahead |= better_sellers & (scores >= own_scores * (1 - TOLERANCE))
+        return np.count_nonzero([ahead, better_sellers], axis=2)
 
     def _numbers(self, basket: Any) -> np.ndarray:
         """Return the numbers of the distinct items in a basket, ascending."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnlib.search.metrics import Metric
+from knnlib.search.metrics import Metric, UserFunction
 from knnlib.search.neighbourhood import TOLERANCE
 from knnlib.search.rowwise import pick, smallest
 
@@ -73,7 +73,7 @@ class Exhaustive(Finder):
 
     def block_size(self, width: int) -> int:
         # A user's function holds the interpreter, so its blocks stay short enough to interrupt.
-        cells = BLOCK_CELLS if self.metric.formula is not None else BLOCK_CELLS // 16
+        cells = BLOCK_CELLS // 16 if isinstance(self.metric, UserFunction) else BLOCK_CELLS
         return cells // len(self.points)
 
     def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
