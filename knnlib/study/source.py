@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from knnlib.tables.limits import MAX_BYTES
 from knnlib.tables.names import unique_names
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -19,17 +20,23 @@ NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 
 @contextmanager
 def as_file(source: Source) -> Iterator[Path]:
-    """Yield the file to read. A DataFrame is saved for the moment, so one reader serves both."""
-    if not isinstance(source, pd.DataFrame):
-        if not isinstance(source, str | os.PathLike):
-            raise ValueError(f"Give a file's name or a DataFrame, not a {type(source).__name__}.")
-        yield Path(source).expanduser()
+    """Yield a file that can be read more than once: a DataFrame or a pipe is saved meanwhile."""
+    if isinstance(source, pd.DataFrame):
+        table = source.set_axis(unique_names(map(str, source.columns)), axis=1)
+        mixed = {name: "str" for name, column in table.items() if column.dtype == object}
+        data = table.astype(mixed).to_parquet(index=False)
+    elif not isinstance(source, str | os.PathLike):
+        raise ValueError(f"Give a file's name or a DataFrame, not a {type(source).__name__}.")
+    elif (path := Path(source).expanduser()).is_file():
+        yield path
         return
-    table = source.set_axis(unique_names(map(str, source.columns)), axis=1)
-    mixed = {name: "str" for name, column in table.items() if column.dtype == object}
+    else:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
     with TemporaryDirectory() as folder:
         path = Path(folder, "the table")
-        table.astype(mixed).to_parquet(path, index=False)
+        path.write_bytes(data)
+        del data
         yield path
 
 
@@ -39,7 +46,5 @@ def stores_numbers(source: Source) -> bool:
 
 
 def sha256_of(path: Path) -> str:
-    if not path.is_file():
-        raise ValueError(f"{path} is a stream; save it as a file, so that it can be studied again.")
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

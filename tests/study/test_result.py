@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,6 +59,16 @@ def test_an_empty_row_keeps_its_place_and_gets_no_prediction(study, members, tmp
     expected = study.predict(members[:4])["prediction"].mask(new.index == 1)
     for source in (new, tmp_path / "new.xlsx"):
         pd.testing.assert_series_equal(study.predict(source)["prediction"], expected)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no /dev/fd")
+def test_new_rows_may_come_through_a_pipe(study, members):
+    reader, writer = os.pipe()
+    with os.fdopen(reader), os.fdopen(writer, "w", encoding="utf-8") as pipe:
+        members[:5].to_csv(pipe, index=False)
+        pipe.close()
+        found = study.predict(f"/dev/fd/{reader}")
+    assert found["prediction"].tolist() == study.predict(members[:5])["prediction"].tolist()
 
 
 def test_two_columns_with_a_feature_s_name_are_refused(study, members):
