@@ -1,5 +1,6 @@
 """Choosing the quickest way to find candidates. The choice never changes an answer."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class Planner:
             large = pairs > LESSON_PAIRS or pairs * n_columns > LESSON_WORK
         else:
             large = self._queries_so_far * n_points * n_columns > LESSON_PAIRS
-        if large or self._compiled:
+        if (large or self._compiled) and os.environ.get("NUMBA_DISABLE_JIT", "0") == "0":
             if self._compiled is None:
                 from knnlib.search.compiled.chooser import Chooser
 

@@ -14,7 +14,8 @@ X = np.random.default_rng(0).normal(size=(20_000, 2))
 rows = knnlib.NearestNeighbors(1, algorithm="brute").fit(X).kneighbors(X[:2000])[1]
 assert (rows[:, 0] == np.arange(2000)).all()
 from knnlib.search.compiled.shortlist import scan
-print(knnlib.search.compile_cache_folder(), sum(scan.stats.cache_hits.values()))
+hits = sum(sum(variant.stats.cache_hits.values()) for variant in scan.variants.values())
+print(knnlib.search.compile_cache_folder(), hits)
 """
 
 
@@ -48,3 +49,21 @@ def test_kernels_are_kept_elsewhere_when_the_installation_is_not_writable(tmp_pa
     first, second = (run(LARGE_CALL, cwd=tmp_path, env=env).rsplit(" ", 1) for _ in range(2))
     assert not first[0].startswith(str(package))
     assert (first[1], second[1]) == ("0", "1")
+
+
+def test_two_metrics_share_no_cache_file(tmp_path):
+    # Processes that write one file at once can leave one metric's code under the other's types.
+    code = """
+import numpy as np, knnlib
+X = np.random.default_rng(0).normal(size=(20_000, 2))
+for metric in ("manhattan", "chebyshev"):
+    knnlib.NearestNeighbors(1, metric=metric, algorithm="brute").fit(X).kneighbors(X[:2000])
+"""
+    run(code, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})
+    assert len(list(tmp_path.rglob("*.scan_*.nbi"))) == 2
+    assert len(list(tmp_path.rglob("*.nbi"))) == len(list(tmp_path.rglob("*.nbc")))
+
+
+def test_a_large_search_works_with_numba_switched_off():
+    code = LARGE_CALL.partition("from knnlib")[0] + "import sys; print('numba' in sys.modules)"
+    assert run(code, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}) == "False"

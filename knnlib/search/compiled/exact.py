@@ -11,12 +11,25 @@ from knnlib.search.metrics import INCOMPARABLE, Formula
 
 
 @helper
+def _euclidean(query: Any, points: Any, listed: Any, length: int, distances: Any) -> None:
+    """Measure four points at a time, because each addition must wait for the one before it."""
+    for i in range(0, length, 4):
+        i1, i2, i3 = min(i + 1, length - 1), min(i + 2, length - 1), min(i + 3, length - 1)
+        r0, r1 = np.uint64(listed[i]), np.uint64(listed[i1])
+        r2, r3 = np.uint64(listed[i2]), np.uint64(listed[i3])
+        a = b = c = d = 0.0
+        for j in range(np.uint64(len(query))):
+            a += (query[j] - points[r0, j]) ** 2
+            b += (query[j] - points[r1, j]) ** 2
+            c += (query[j] - points[r2, j]) ** 2
+            d += (query[j] - points[r3, j]) ** 2
+        distances[i], distances[i1] = np.sqrt(a), np.sqrt(b)
+        distances[i2], distances[i3] = np.sqrt(c), np.sqrt(d)
+
+
+@helper
 def _distance(formula: Any, p: Any, weights: Any, caps: Any, a: Any, b: Any) -> float:
     total, n_columns = 0.0, len(a)
-    if formula == Formula.EUCLIDEAN:
-        for j in range(n_columns):
-            total += (a[j] - b[j]) * (a[j] - b[j])
-        return np.sqrt(total)
     if formula == Formula.MANHATTAN:
         for j in range(n_columns):
             total += abs(a[j] - b[j])
@@ -73,13 +86,16 @@ def measure(
         length = 0
         for i in range(found.shape[1]):
             listed = total_in(keys[query, i]) <= limits[query]
-            found[query, i] = order[keys[query, i] & ROW_BITS] if listed else 0
+            found[query, i] = order[np.uint64(keys[query, i] & ROW_BITS)] if listed else 0
             distances[query, i] = np.inf
             length += listed
-        for i in range(length):
-            if exact_unit:
+        if exact_unit:
+            for i in range(length):
                 distances[query, i] = np.sqrt(np.float64(total_in(keys[query, i]))) * exact_unit
-            else:
+        elif formula == Formula.EUCLIDEAN:
+            _euclidean(queries[query], points, found[query], length, distances[query])
+        else:
+            for i in range(length):
                 distances[query, i] = _distance(
                     formula, p, weights, caps, queries[query], points[found[query, i]]
                 )

@@ -51,9 +51,11 @@ class ProductScan(Scan):
     def _lay_out(self) -> np.ndarray:
         self.term = terms.Products(*self.term)
         self.error = ProductError(self.metric, self.frame, self.points)
-        tiles = self._make_tiles(self.points.shape[1] + 1)
-        tiles[:, -1] = np.einsum("ijk,ijk->ik", tiles[:, :-1], tiles[:, :-1])
-        return tiles
+        return self._make_tiles(self.points.shape[1] + 1)
+
+    def _fill(self, tiles: np.ndarray, part: slice) -> None:
+        super()._fill(tiles, part)
+        tiles[part, -1] = np.einsum("ijk,ijk->ik", tiles[part, :-1], tiles[part, :-1])
 
     def _shortlist(self, near: np.ndarray, lists: shortlist.Shortlists) -> None:
         super()._shortlist(np.column_stack([-2 * near, np.ones(len(near), near.dtype)]), lists)

@@ -11,16 +11,15 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import models, register_model
+
+from knnlib.search.compiled.jit import PROCESSOR
 
 # Numba's own annotation counts the typing context among an intrinsic's arguments.
 intrinsic: Any = extending.intrinsic
-first_lane: Any = trailing_zeros
 
 # Four queries' totals must fit in the registers together.
-LANES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
+LANES = 64 if "+avx512f" in PROCESSOR[2] else 16
 # A sorted list of candidates grows in steps of this many.
 KEYS = 8
 
@@ -235,6 +234,16 @@ def insert_sorted(typer: Any, lists: Any, row: Any, key: Any) -> Any:
             builder.store(old, previous)
 
     return types.void(lists, types.int64, types.int64), generate
+
+
+@intrinsic
+def first_lane(typer: Any, lanes: Any) -> Any:
+    """Return the place of the lowest bit that is set. There must be one."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.true_bit)
+
+    return types.int64(types.int64), generate
 
 
 def _bits(builder: ir.IRBuilder, marks: ir.Value) -> ir.Value:

@@ -1,6 +1,6 @@
 """What the scan and the trees share: tiles of rounded points, and a proof that none was missed."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -53,13 +53,13 @@ class TiledFinder(Finder):
 
     def _make_tiles(self, n_columns: int) -> np.ndarray:
         tiles = aligned_empty((-(-len(self.order) // LANES), n_columns, LANES), self.dtype)
-
-        def fill(part: slice) -> None:
-            centre, scale = self.frame.centre, self.frame.scale
-            layout.fill_tiles(self.points, self.order, centre, scale, tiles, part.start, part.stop)
-
-        run_all(fill, blocks(len(tiles), 2**19 // tiles[0].size + 1), self.n_threads)
+        parts = blocks(len(tiles), 2**17 // tiles[0].size + 1)
+        run_all(partial(self._fill, tiles), parts, self.n_threads)
         return tiles
+
+    def _fill(self, tiles: np.ndarray, part: slice) -> None:
+        centre, scale = self.frame.centre, self.frame.scale
+        layout.fill_tiles(self.points, self.order, centre, scale, tiles, part.start, part.stop)
 
     def first_width(self, k: int) -> int:
         return -(-(k + 3 + k // 8) // KEYS) * KEYS
