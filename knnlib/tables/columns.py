@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import repeat
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,6 @@ from knnlib.tables.grid import (
     Grid,
     among,
     distinct,
-    each_column,
     is_filled,
     spread,
 )
@@ -52,17 +50,17 @@ class Converter:
     marks: set[str] = field(default_factory=set)
     orders: set[str] = field(default_factory=set)
 
+    @cached_property
+    def no_value(self) -> frozenset[str]:
+        return NO_VALUE.union(self.missing)
+
     def columns(self) -> dict[str, Column]:
-        table, no_value = self.grid.cells, NO_VALUE.union(self.missing)
-        bare_numbers = partial(numbers.bare_numbers, decimal=self.decimal, no_value=no_value)
-        bare = each_column(bare_numbers, table) if self.grid.stored is None else repeat(None)
+        table = self.grid.cells
         columns = [Cells(self.grid, name, table[name], slice(None)) for name in table.column_names]
         found: dict[str, Column] = {}
         for last_chance in (False, True):
-            for cells, usual in zip(columns, bare, strict=False):
-                if cells.name in found:
-                    continue
-                if (column := self._convert(cells, usual, no_value, last_chance)) is not None:
+            for cells in [cells for cells in columns if cells.name not in found]:
+                if (column := self._convert(cells, last_chance)) is not None:
                     found[cells.name] = column
         return {cells.name: self._without_codes(cells, found[cells.name]) for cells in columns}
 
@@ -83,9 +81,7 @@ class Converter:
         cells.note_missing(map("{:.15g}".format, pd.unique(column[is_code])))
         return np.where(is_code, np.nan, column)
 
-    def _convert(
-        self, cells: Cells, bare: numbers.Bare | None, no_value: frozenset[str], last_chance: bool
-    ) -> Column | None:
+    def _convert(self, cells: Cells, last_chance: bool) -> Column | None:
         """One column, or None if it has to wait for the others."""
         kind, texts = self.kinds.get(cells.name), cells.texts
         if texts.type != TEXT:
@@ -98,12 +94,12 @@ class Converter:
             return _masked(texts, ~is_filled(texts))
         if kind in ("text", "code"):
             return self._text(cells, kind)
-        if kind != "date" and (values := self._usual_numbers(cells, bare)) is not None:
+        if kind != "date" and (values := self._bare_numbers(cells)) is not None:
             return values
-        kind = kind or _likely_kind(texts, no_value)
+        kind = kind or _likely_kind(texts, self.no_value)
         if kind == "text":
             return self._text(cells)
-        blank = among(texts, no_value)
+        blank = among(texts, self.no_value)
         filled = cells.only(~blank)
         read = self._dates if kind == "date" else self._numbers
         if blank.all():
@@ -118,11 +114,11 @@ class Converter:
         cells.note_missing(distinct(texts, blank))
         return spread(values, ~blank)
 
-    def _usual_numbers(self, cells: Cells, bare: numbers.Bare | None) -> np.ndarray | None:
+    def _bare_numbers(self, cells: Cells) -> np.ndarray | None:
         if (stored := cells.stored()) is not None:
             known = ~np.isnan(stored)
             return stored if known.any() and (known == is_filled(cells.texts)).all() else None
-        if bare is None:
+        if (bare := numbers.bare_numbers(cells.texts, self.decimal, self.no_value)) is None:
             return None
         if bare.mark:
             self.marks.add(bare.mark)

@@ -1,10 +1,7 @@
 """What every format is first read into: cells as they were written."""
 
 import unicodedata
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,7 +12,6 @@ TEXT = pa.large_string()
 STR = pd.StringDtype("pyarrow", na_value=np.nan)
 # A finished column: NumPy's for numbers and dates, pandas' for text.
 Column = np.ndarray | pd.arrays.ArrowStringArray
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -51,7 +47,7 @@ class Grid:
 
     def filled(self) -> np.ndarray:
         """Rows by columns: True where a cell holds something."""
-        return np.array(each_column(is_filled, self.cells)).T
+        return np.array(list(map(is_filled, self.cells.columns))).T
 
 
 def take(table: pa.Table, positions: np.ndarray) -> pa.Table:
@@ -60,14 +56,6 @@ def take(table: pa.Table, positions: np.ndarray) -> pa.Table:
     if len(breaks) > 10 or not len(positions):
         return table.take(positions)
     return pa.concat_tables(table.slice(run[0], len(run)) for run in np.split(positions, breaks))
-
-
-def each_column(work: Callable[[pa.ChunkedArray], Result], table: pa.Table) -> list[Result]:
-    """Work on each column, in threads if the columns are long enough to repay them."""
-    if len(table) < 50_000:
-        return list(map(work, table.columns))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(work, table.columns))
 
 
 def is_filled(cells: pa.ChunkedArray) -> np.ndarray:

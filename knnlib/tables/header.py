@@ -46,6 +46,7 @@ class Top:
             self._check_single_header(named)
             return named, True
         line = self.first_wide_line()
+        self._check_one_column(line)
         if (not like or had_header(like)) and self._is_header(line):
             return line, True
         if (above := self.rows.get(line - 1)) and not COMMENT.match(above[0]):
@@ -90,6 +91,15 @@ class Top:
             raise ValueError(
                 f"{self.unit} {line + 1}, {shown(joined(below))}, could be the header, and so "
                 f"could the one above; pass {flag('header', line + 1)} or --header {line}"
+            )
+
+    def _check_one_column(self, line: int) -> None:
+        """Above one column of words, a title looks like a header with an empty cell below it."""
+        below = next((number for number in self.rows if number > line), line)
+        if self.usual_fill == 1 and not self.typed and below > line + 1 and below + 1 in self.rows:
+            raise ValueError(
+                f"{self.unit} {line}, {shown(joined(self.rows[line]))}, could be a title or the "
+                f"header; pass {flag('header', below)} if it is a title, or else --header {line}"
             )
 
     def _is_comment(self, row: list[str]) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knnlib.tables.grid import TEXT, among, distinct, is_filled, spread
+from knnlib.tables.grid import among, distinct, is_filled, spread
 from knnlib.tables.spellings import CURRENCY, LOOKALIKES, NUMBER
 
 # 1.234 and 1,234 are numbers with either decimal mark.
@@ -61,9 +61,7 @@ def bare_numbers(
 
     None if a cell holds anything but a bare number, or if the first cells leave the mark in doubt.
     """
-    if cells.type != TEXT:
-        return None
-    if not all(map(BARE.fullmatch, set(cells[:5].to_pylist()) - no_value - {None})):
+    if not all(map(BARE.fullmatch, set(cells[:5].to_pylist()) - no_value)):
         return None
     # Looking for words costs as much as the conversion, so first try without.
     filled = is_filled(cells)

@@ -14,6 +14,7 @@ from knnlib.tables.names import unique_names
 def read_parquet(data: bytes) -> Grid:
     try:
         table = _unpack(data)
+        table = table.drop_columns([n for n in table.column_names if "__index_level_" in n])
         names = unique_names(map(tidy, table.column_names))
         cells = pa.table(list(map(_column, table.columns)), names)
     except (pa.ArrowException, OSError) as error:
@@ -25,21 +26,31 @@ def read_parquet(data: bytes) -> Grid:
 
 def _unpack(data: bytes) -> pa.Table:
     about = pq.read_metadata(pa.BufferReader(data))
-    size = sum(about.row_group(number).total_byte_size for number in range(about.num_row_groups))
+    groups = list(map(about.row_group, range(about.num_row_groups)))
+    size = sum(group.total_byte_size for group in groups)
     check_size(size=size, rows=about.num_rows, columns=about.num_columns)
     for field in about.schema.to_arrow_schema():
         if pa.types.is_nested(field.type):
             raise ValueError(
                 f"column {shown(field.name)} holds lists or records, not single values"
             )
+    columns = range(about.num_columns)
+    encodings = {name for group in groups for n in columns for name in group.column(n).encodings}
     # A long text that is stored once may fill every row, so measure it before it is copied.
-    file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=range(about.num_columns))
-    table = file.read()
+    # Arrow cannot keep delta-coded text packed, so that is unpacked a little at a time.
+    if encodings & {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        batches, size = [], 0
+        for batch in file.iter_batches(1024):
+            check_size(size=(size := size + batch.nbytes))
+            batches.append(batch)
+        return pa.Table.from_batches(batches, file.schema_arrow).combine_chunks()
+    table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=columns).read()
     for chunk in (chunk for column in table.columns for chunk in column.chunks):
         if pa.types.is_dictionary(chunk.type):
             size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
     check_size(size=size)
-    return table.drop_columns([name for name in table.column_names if "__index_level_" in name])
+    return table
 
 
 def _column(column: pa.ChunkedArray) -> pa.ChunkedArray:

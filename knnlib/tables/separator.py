@@ -62,9 +62,23 @@ def find_separator(sample: list[str]) -> str:
             )
         return " "
     if 2 * fits[best][1] >= len(lines):
+        if best in ", " and _could_be_phrases(lines, best):
+            raise ValueError(
+                f"it could have one column or several, as in {shown(middle)}; "
+                f"pass {flag('sep', 'tab')} for one or --sep {'space' if best == ' ' else best} "
+                "for several"
+            )
         tied = [sep for sep in ";|," if fits[sep][1] == fits[best][1]]
         return _break_tie(lines, tied) if best in tied[:-1] else best
     return next((sep for sep in "\t;|," if sep in lines[0]), ONE_COLUMN)
+
+
+def _could_be_phrases(lines: list[str], sep: str) -> bool:
+    """Whether one name stands above the likes of Lee, Ann, and not a title above a table."""
+    gap = sep.strip() + " "
+    words = (word.strip() for line in lines for word in line.split(sep))
+    spaced = all(line.count(sep) == line.count(gap) and '"' not in line for line in lines)
+    return sep not in lines[0] and spaced and not any(map(is_value, words))
 
 
 def _break_tie(lines: list[str], tied: list[str]) -> str:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from knnlib.tables.grid import TEXT, each_column, take
+from knnlib.tables.grid import TEXT, take
 from knnlib.tables.limits import check_size
 from knnlib.tables.messages import shown
 from knnlib.tables.separator import reader_of
@@ -25,7 +25,7 @@ def split(data: bytes, sep: str, lines: int, width: int) -> tuple[pa.Table, np.n
     if (bare := _without_padding(data, sep)) is not None:
         found = _split_quickly(bare, sep, lines, width)
     cells, starts = found or _numbered(_gather(_split_slowly(data.decode(), sep)))
-    return pa.table(each_column(_trimmed, cells), cells.column_names), starts
+    return pa.table(list(map(_trimmed, cells.columns)), cells.column_names), starts
 
 
 def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -123,9 +123,9 @@ def _split_slowly(text: str, sep: str) -> Iterator[list[str]]:
             yield row or [""]
             start = end
     except csv.Error:
-        raise ValueError(
-            f'line {start + 1} opens a quote (") that is not closed properly: {shown(lines[start])}'
-        ) from None
+        quoted = '"' in lines[start]
+        fault = 'opens a quote (") that is not closed properly' if quoted else "is too long"
+        raise ValueError(f"line {start + 1} {fault}: {shown(lines[start])}") from None
 
 
 def _gather(rows: Iterator[Sequence[str]]) -> pa.Table:

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections import Counter
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +54,7 @@ def _check_unpacked_size(data: bytes) -> None:
         check_size(size=size)
         shared = b"".join(archive.read(name) for name in names if "sharedstrings" in name.lower())
         lengths = [len(text) for text in re.split(rb"<(?:\w+:)?si\b", shared)[1:]]
-        cells = 0
+        cells, has_long_text = 0, max(lengths, default=0) > 100
         for xml in (archive.read(name) for name in names if name.endswith(".xml")):
             # Cells that are only formatted end in "/>", and take no room.
             letters = set(re.findall(rb' r="([A-Z]+)\d+"[^>/]*>', xml))
@@ -62,9 +62,9 @@ def _check_unpacked_size(data: bytes) -> None:
                 rows, columns = int(last[1]), max(map(_column_number, letters))
                 cells += rows * columns
                 check_size(rows=rows, columns=columns, cells=cells)
-            if max(lengths, default=0) > 100:
-                uses = Counter(map(int, re.findall(rb't="s"[^>]*><(?:\w+:)?v>(\d+)', xml)))
-                size += sum(length * uses[number] for number, length in enumerate(lengths))
+            if has_long_text:
+                uses = map(int, re.findall(rb't="s"[^>]*><(?:\w+:)?v>(\d+)', xml))
+                size += sum(lengths[number] for number in uses if number < len(lengths))
                 check_size(size=size)
 
 
@@ -86,10 +86,11 @@ def _data_sheet(book: CalamineWorkbook) -> CalamineSheet:
     sheets = [sheet for sheet in sheets if sheet.height]
     if not sheets:
         raise ValueError("it is empty")
+    outlines = list(map(_Outline, sheets))
     tables = [
-        sheet
-        for sheet in sheets
-        if not any(_describes(sheet, other) for other in sheets if other is not sheet)
+        each.sheet
+        for each in outlines
+        if not any(each.describes(other) for other in outlines if other is not each)
     ]
     if len(tables) != 1:
         names = [sheet.name for sheet in tables or sheets]
@@ -100,21 +101,37 @@ def _data_sheet(book: CalamineWorkbook) -> CalamineSheet:
     return tables[0]
 
 
-def _describes(sheet: CalamineSheet, other: CalamineSheet) -> bool:
-    """Whether a sheet is a few lines of notes, or a list of the other's columns."""
-    if sheet.height > 500 or other.height < 2 or other.width < 2:
-        return False
-    rows = sheet.to_python()
-    names = {folded(cell) for cell in max(other.to_python(nrows=10), key=_count_texts)} - {""}
-    listing = max(len(names & set(map(folded, column))) for column in zip(*rows, strict=True))
-    if listing >= max(2, len(names) / 2):
-        return True
-    named_so = NOTES_NAME.search(sheet.name) and not NOTES_NAME.search(other.name)
-    prose = not any(isinstance(cell, int | float) for row in rows for cell in row[1:])
-    smaller = sheet.height * sheet.width < other.height * other.width
-    return sheet.height == 1 or (
-        sheet.width <= 3 and bool(named_so or (prose and smaller and sheet.height <= 30))
-    )
+class _Outline:
+    """What it takes to compare a sheet with every other, read from it once."""
+
+    def __init__(self, sheet: CalamineSheet) -> None:
+        self.sheet = sheet
+
+    @cached_property
+    def names(self) -> set[str]:
+        return set(map(folded, max(self.sheet.to_python(nrows=10), key=_count_texts))) - {""}
+
+    @cached_property
+    def columns(self) -> list[set[str]]:
+        return [set(map(folded, column)) for column in zip(*self.sheet.to_python(), strict=True)]
+
+    @cached_property
+    def is_prose(self) -> bool:
+        rows = self.sheet.to_python()
+        return not any(isinstance(cell, int | float) for row in rows for cell in row[1:])
+
+    def describes(self, outline: "_Outline") -> bool:
+        """Whether this sheet is a few lines of notes, or a list of the other's columns."""
+        sheet, other = self.sheet, outline.sheet
+        if sheet.height > 500 or other.height < 2 or other.width < 2:
+            return False
+        listing = max(len(outline.names & column) for column in self.columns)
+        if listing >= max(2, len(outline.names) / 2) or sheet.height == 1:
+            return True
+        named_so = NOTES_NAME.search(sheet.name) and not NOTES_NAME.search(other.name)
+        smaller = sheet.height * sheet.width < other.height * other.width
+        is_brief = self.is_prose and smaller and sheet.height <= 30
+        return sheet.width <= 3 and bool(named_so or is_brief)
 
 
 def _count_texts(row: list) -> int:

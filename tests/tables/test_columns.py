@@ -159,3 +159,22 @@ def test_day_or_month_first(read, refusal):
 @pytest.mark.parametrize("stray", ["2024-02-30", "soon", "01/31/2024"])
 def test_a_stray_among_dates(refusal, stray):
     assert f"line 5, column 'x': '{stray}'" in refusal(sheet(f"13/1/24|14/1/24|15/1/24|{stray}"))
+
+
+@pytest.mark.parametrize("stray", ["31 Apr 2024", "29/02/23", "0/1/2024", "6 Mai 2024"])
+def test_a_day_that_no_english_calendar_has(refusal, stray):
+    assert f"'{stray}' is not a date" in refusal(sheet(f"13/1/24|14 Feb 24|29/2/24|{stray}"))
+
+
+def test_months_in_another_language_stay_text(read):
+    days = "1 janv. 2024|3 févr. 2024|5 mars 2024|5 oct. 2024"
+    check(read(sheet(days)), days.split("|"))
+
+
+def test_a_long_run_of_digits_is_text(read):
+    cell = "1" * 100_000 + "x"
+    check(read(f"n,x\n1,{cell}\n2,y\n"), [cell, "y"])
+
+
+def test_every_kind_of_space_is_trimmed(read):
+    check(read("n,x\n1,\u2003a\n2,b\u2002\n"), ["a", "b"])

@@ -40,8 +40,8 @@ def rewritten(data, old, new):
     return saved.getvalue()
 
 
-def parquet(table):
-    pq.write_table(pa.table(table), saved := io.BytesIO())
+def parquet(table, **options):
+    pq.write_table(pa.table(table), saved := io.BytesIO(), **options)
     return saved.getvalue()
 
 
@@ -128,3 +128,21 @@ def test_a_label_merged_down_fills_its_rows(read):
 )
 def test_a_stored_number_can_be_a_known_category(read, data):
     assert read(data, like=schema_of(read(CSV)))["code"].tolist() == ["12"]
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_with_delta_coded_text(read, refusal, monkeypatch, encoding):
+    options = {"use_dictionary": False, "column_encoding": encoding}
+    assert read(parquet({"x": ["a", "b"] * 1000}, **options))["x"].tolist() == ["a", "b"] * 1000
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    assert "bytes of data" in refusal(parquet({"x": ["x" * 2000] * 100}, **options))
+
+
+def test_the_table_can_be_edited(read):
+    clean = "code,size,count,day\na,1.5,3,2024-01-31\nb,2.25,4,2024-02-01\n"
+    stored = workbook(Data=[["size"], [1.5], [2.25]])
+    for data in (clean, clean.replace("1.5", "$1.5"), stored, parquet(read(clean))):
+        table = read(data)
+        for name in table:
+            table.loc[0, name] = table.loc[1, name]
+        assert table.duplicated().tolist() == [False, True]

@@ -221,3 +221,59 @@ def test_spaced_digits_between_tabs_are_not_split_silently(read, refusal):
     assert "--sep space" in refusal(text)
     assert read(text, sep="tab").shape == (3, 3)
     assert read(text, sep="space").shape == (3, 5)
+
+
+QUOTED = st.text('ab ,;"\n\t', max_size=6).map(lambda text: f"x{text}y")
+
+
+@settings(max_examples=100, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(st.tuples(QUOTED, QUOTED), min_size=1, max_size=4),
+    st.sampled_from([",", ", ", ";  ", "\t"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_quoted_cells_come_back_whole_and_lines_keep_their_numbers(
+    tmp_path_factory, rows, gap, end
+):
+    lines = [
+        gap.join('"' + cell.replace('"', '""') + '"' for cell in row) for row in [("p", "q"), *rows]
+    ]
+    text = "Title\n" + "\n".join(lines) + "\n"
+    path = tmp_path_factory.getbasetemp() / "quoted.csv"
+    path.write_text(text, encoding="utf-8", newline=end)
+    assert list(read_table(path, sep=gap[0], header=2).itertuples(index=False)) == rows
+    path.write_text(text + gap.join("rst"), encoding="utf-8", newline=end)
+    with pytest.raises(ValueError, match=f"line {text.count(chr(10)) + 1}, 'r s t', has 3 cells"):
+        read_table(path, sep=gap[0], header=2)
+
+
+@pytest.mark.parametrize("name", ["a b", "a  b", "a\nb"])
+def test_quoted_spaces_between_spaces(read, name):
+    assert read(f'n   x\n1  "{name}"\n2 "c"\n', sep="space")["x"].tolist() == [name, "c"]
+
+
+def test_an_open_quote_on_the_last_line_after_an_inch_mark(refusal):
+    assert "line 3 opens a quote" in refusal('size,kind\n4",a\n5","b\n')
+
+
+def test_thousands_of_short_rows(read):
+    table = read("a,b,remark\r\n" + "1,2\r\n3,4\r\n5,6,late\r\n" * 1500)
+    assert (table["b"].sum(), table["remark"].count()) == (12 * 1500, 1500)
+
+
+def test_a_line_without_end(refusal):
+    assert "line 1 is too long" in refusal("1 " * 5_000_000)
+
+
+def test_a_title_above_one_column_of_words(read, refusal):
+    text = "Our report\n\nkind\nred\nblue\n"
+    assert "--header 3" in refusal(text) and "--header 1" in refusal(text)
+    assert read(text, header=3).to_dict("list") == {"kind": ["red", "blue"]}
+    assert read("kind\n\nred\n\nblue\n\n").to_dict("list") == {"kind": ["red", "blue"]}
+
+
+@pytest.mark.parametrize("names", [["Lee, Ann", "Ek, Bo"], ["Ann B Lee", "Bo C Ek", "Cy de Wit"]])
+def test_one_column_of_phrases_is_not_split_silently(read, refusal, names):
+    text = "\n".join(["name", *names])
+    assert "--sep tab" in refusal(text)
+    assert read(text, sep="tab").to_dict("list") == {"name": names}
