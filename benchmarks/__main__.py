@@ -7,7 +7,7 @@ from pathlib import Path
 
 import joblib
 
-from benchmarks import chart, estimators, models, processes, search
+from benchmarks import chart, estimators, models, processes, reading, search
 
 PARTS = {
     "headline": search.headline,
@@ -18,6 +18,7 @@ PARTS = {
     "one-row": estimators.one_row,
     "choose-k": estimators.choosing_k,
     "models": models.other_models,
+    "reading": reading.reading,
     "start-up": processes.start_up,
     "memory": processes.memory,
 }
