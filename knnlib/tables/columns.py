@@ -235,7 +235,9 @@ def _plain(cells: Cells) -> pd.Series:
 
 
 def _masked(texts: pa.ChunkedArray, blank: np.ndarray) -> Column:
-    return pd.array(pc.if_else(blank, None, texts) if blank.any() else texts, STR)
+    if blank.any():  # not by if_else, which garbles sliced text in Arrow 18
+        texts = texts.take(pa.array(np.arange(len(texts)), mask=blank))
+    return pd.array(texts, STR)
 
 
 def _likely_kind(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Kind:

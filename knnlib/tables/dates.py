@@ -92,7 +92,8 @@ def _time_of_day(times: pa.Array) -> np.ndarray:
     if not written.any():
         return np.zeros(len(times), "timedelta64[us]")
     moments = _moments(pc.replace_substring(distinct, " ", ""), TIMES)
-    return np.where(written, moments - moments.astype("datetime64[D]"), 0)[codes]
+    moments[~written] = np.datetime64(0, "us")  # a midnight
+    return (moments - moments.astype("datetime64[D]"))[codes]
 
 
 def _zone_offset(zones: pa.Array) -> np.ndarray:

@@ -46,7 +46,8 @@ class Top:
             self._check_single_header(named)
             return named, True
         line = self.first_wide_line()
-        self._check_one_column(line)
+        if not like:
+            self._check_one_column(line)
         if (not like or had_header(like)) and self._is_header(line):
             return line, True
         if (above := self.rows.get(line - 1)) and not COMMENT.match(above[0]):

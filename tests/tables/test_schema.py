@@ -69,3 +69,8 @@ def test_new_words_in_a_file_without_a_header_are_data(read):
 def test_rows_keep_their_places(read, gap, agent):
     text = f"Title\n\nAgent,Price\n,\n{agent},2\n{gap}\nb,3\n,\n\n"
     assert read(text, like=schema_of(read(FIRST)))["Price"].fillna(0).tolist() == [0, 2, 0, 3]
+
+
+def test_a_gap_in_one_known_column_of_words_is_an_empty_row(read):
+    like = schema_of(read("red\nblue\nred\n"))
+    assert read("red\n\nblue\nred\n", like=like)["column 1"].isna().tolist() == [0, 1, 0, 0]
