@@ -60,6 +60,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
         or chardet.detect(
             data,
             encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=("cp874", "tis-620"),  # or ° and µ among digits pass for Thai
             prefer_superset=False,  # ASCII decodes faster than its superset
             max_bytes=len(data),
         )["encoding"]
@@ -75,5 +76,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
         line = data.count(b"\n", 0, error.start) + 1
         raise ValueError(f"line {line} is not {name} text; {advice}") from None
     guessed = not (encoding or text.isascii() or name.lower().startswith("utf"))
+    if guessed:  # in the Central European code page, the pound and the yen signs are letters
+        text = re.sub(r"\b[ŁĄ](?=-?\d|\))", lambda sign: {"Ł": "£", "Ą": "¥"}[sign[0]], text)
     note = f"The text was read as {name}. If letters look wrong, set --encoding."
     return tidy(text).encode(), [note] * guessed

@@ -76,6 +76,27 @@ def test_encodings(read, encoding):
     assert_frame_equal(read(CLEAN.encode(encoding)), TABLE)
 
 
+@pytest.mark.parametrize("n_rows", [3, 40, 2000])
+@pytest.mark.parametrize(
+    ("heading", "cell", "encoding"),
+    [
+        ("price", "£{}.50", "cp1252"),
+        ("price", "¥{}", "cp1252"),
+        ("price", "{}.50 €", "cp1252"),
+        ("price (£)", "{}.5", "cp1252"),
+        ("temperature (°C)", "{}.5", "cp1252"),
+        ("dose µg", "{}.5", "cp1252"),
+        ("miejscowość", "Łódź {}", "cp1250"),
+        ("grupa", "Ł{}", "utf-8"),
+    ],
+)
+def test_signs_among_many_digits(read, heading, cell, encoding, n_rows):
+    text = f"id,{heading}\r\n" + "".join(f"{n},{cell.format(n * 7)}\r\n" for n in range(n_rows))
+    table = read(text.encode(encoding))
+    assert_frame_equal(table, read(text))
+    assert (table[heading].dtype == "str") == cell.startswith("Ł")
+
+
 def test_a_guessed_code_page_is_reported_and_can_be_overruled(read, refusal):
     data = "город,n\nМосква,1\nСамара,2\n".encode("cp1251")  # noqa: RUF001
     assert read(data)["город"].tolist() == ["Москва", "Самара"]
