@@ -10,10 +10,13 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - joblib>=1.4
+  - jupyter_client>=8.9.1
+  - jupyter_server>=2.20
   - jupyterlab>=4.4
   - jupyterlab_rise>=0.43
+  - llvmlite>=0.45
+  - markupsafe>=2.1
   - matplotlib-base>=3.10
-  - nbclient>=0.10
   - nbformat>=5.10
   - numba>=0.62
   - numpy>=2.1

@@ -5,7 +5,12 @@ import yaml
 from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).parents[1]
-CONDA_NAMES = {"jupyterlab-rise": "jupyterlab_rise", "matplotlib": "matplotlib-base"}
+CONDA_NAMES = {
+    "jupyter-client": "jupyter_client",
+    "jupyter-server": "jupyter_server",
+    "jupyterlab-rise": "jupyterlab_rise",
+    "matplotlib": "matplotlib-base",
+}
 LEFT_TO_PIP = ("chardet", "python-calamine")
 
 

@@ -2,6 +2,7 @@
 
 import _thread
 import multiprocessing
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -60,7 +61,10 @@ def test_grid_search_workers_keep_to_their_share_of_the_cores(monkeypatch):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_an_interrupt_drops_the_rest_of_the_work(n_jobs):
+def test_an_interrupt_drops_the_rest_of_the_work(n_jobs, request):
+    # A shell starts background jobs with the interrupt ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     index, seen, interrupted = Index(X, make_metric("euclidean")), [], threading.Event()
     first = threading.Lock()
 
@@ -68,7 +72,7 @@ def test_an_interrupt_drops_the_rest_of_the_work(n_jobs):
         seen.append(len(near.points))
         if first.acquire(blocking=False):
             _thread.interrupt_main()
-        interrupted.wait(5 if n_jobs > 1 else 0.01)
+        interrupted.wait(120 if n_jobs > 1 else 0.01)
         return (near.points[:, 0],)
 
     with pytest.raises(KeyboardInterrupt):

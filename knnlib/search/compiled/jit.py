@@ -9,6 +9,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.registry import cpu_target
+from numba.extending import is_jitted
 
 PROCESSOR = cpu_target.target_context.codegen().magic_tuple()
 
@@ -69,4 +70,5 @@ def helper(function: Callable[..., Any]) -> Any:
 
 def cache_folder() -> str | None:
     """Return where kernels are kept, or None if they must be compiled in every process."""
-    return _cached(cache_folder, None).stats.cache_path
+    compiled = _cached(cache_folder, None)
+    return compiled.stats.cache_path if is_jitted(compiled) else None
