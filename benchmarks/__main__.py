@@ -17,6 +17,7 @@ PARTS = {
     "estimators": estimators.fit_and_predict,
     "one-row": estimators.one_row,
     "choose-k": estimators.choosing_k,
+    "awkward": estimators.awkward,
     "models": models.other_models,
     "reading": reading.reading,
     "start-up": processes.start_up,

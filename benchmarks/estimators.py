@@ -66,34 +66,45 @@ def fit_and_predict() -> None:
             _compare(n_rows, n_columns, interface)
     _compare(1_000, 8, "Pipeline, text labels")
     _compare(50_000, 20, "Pipeline, text labels")
-    heading("Real and heavily tied tables", *COLUMNS)
-    rng = np.random.default_rng(0)
-    loans, digits = datasets.load_loans(), datasets.load_digits()
-    tables = {
-        "Loans, unscaled": (loans.pop("Personal Loan"), loans),
-        "Digits": (digits.pop("digit"), digits),
-        "5,000 × 6 answers from 0 to 4": (
-            rng.integers(3, size=5000),
-            rng.integers(5, size=(5000, 6)),
-        ),
-    }
-    for name, (y, X) in tables.items():
-        cut = len(X) * 4 // 5
 
-        def run(
-            kind: Any, n_jobs: int | None = None, job: Any = (X[:cut], y[:cut], X[cut:])
-        ) -> Any:
+
+def _dummies(rng: np.random.Generator, n_rows: int, n_categories: int, n_levels: int) -> np.ndarray:
+    codes = rng.integers(n_levels, size=(n_rows, n_categories))
+    return np.eye(n_levels)[codes].reshape(n_rows, -1)
+
+
+def awkward() -> None:
+    """Real tables, and those that suit knnlib least: tied, very wide, or seldom asked."""
+    heading("Real and awkward tables, fit plus predict, k=5", *COLUMNS)
+    rng = np.random.default_rng(0)
+    loans = datasets.load_loans().drop(columns="Personal Loan")
+    tables: list[tuple[str, Any, int]] = [
+        ("Loans, unscaled", loans, 1_000),
+        ("Digits", datasets.load_digits().drop(columns="digit"), 360),
+        ("Answers from 0 to 4", rng.integers(5, size=(5_000, 6)), 1_000),
+        ("Yes or no", rng.integers(2, size=(250_000, 4)), 50_000),
+        ("Four categories, one-hot", _dummies(rng, 4_000, 4, 10), 1_000),
+        ("Four categories, one-hot", _dummies(rng, 40_000, 4, 25), 10_000),
+        ("Two categories, one-hot", _dummies(rng, 4_000, 2, 150), 1_000),
+        ("Two categories, one-hot", _dummies(rng, 25_000, 2, 150), 5_000),
+        ("Many queries", rng.normal(size=(100_300, 3)), 100_000),
+        ("Very wide", rng.normal(size=(1_250, 5_000)), 250),
+        ("Few queries", rng.normal(size=(500_005, 30)), 5),
+        ("Few queries, float32", rng.normal(size=(100_005, 300)).astype(np.float32), 5),
+    ]
+    for name, table, n_queries in tables:
+        X, queries = table[:-n_queries], table[-n_queries:]
+        job = X, rng.integers(3, size=len(X)), queries
+
+        def run(kind: Any, n_jobs: int | None = None, job: Any = job) -> Any:
             return _fit_and_predict(kind(n_jobs=n_jobs), *job)
 
-        ours = best_time(partial(run, KNNClassifier), 30)
-        versus(name, ours, _at_its_best(partial(run, KNeighborsClassifier), 30))
-    X, y = rng.integers(2, size=(250_000, 4)), rng.integers(2, size=200_000)
-    job = X[:200_000], y, X[200_000:]
-    versus(
-        "200,000 × 4 yes/no, 50,000 queries",
-        best_time(partial(_fit_and_predict, KNNClassifier(), *job)),
-        best_time(partial(_fit_and_predict, KNeighborsClassifier(n_jobs=-1), *job)),
-    )
+        run(KNNClassifier)
+        versus(
+            f"{name}: {len(X):,} × {X.shape[1]:,}, {n_queries:,} queries",
+            best_time(partial(run, KNNClassifier), 30),
+            _at_its_best(partial(run, KNeighborsClassifier), 30),
+        )
 
 
 def one_row() -> None:
@@ -125,7 +136,8 @@ def choosing_k() -> None:
                 n_jobs=n_jobs,
                 refit=False,
             )
-            theirs = best_time(partial(grid.fit, X, y), 1)
+            # The first run on all cores starts the workers.
+            theirs = best_time(partial(grid.fit, X, y), 2 if n_jobs else 1, budget=60)
             # An even k can give a level vote, which the two settle differently.
             scores = ours.result.scores["validation"][::2], grid.cv_results_["mean_test_score"][::2]
             require(np.allclose(*scores), f"choose_k with {scoring}")

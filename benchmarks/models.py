@@ -1,14 +1,17 @@
-"""The imputer, the outlier factor and the reducers, against scikit-learn and imbalanced-learn."""
+"""The other models, against scikit-learn and imbalanced-learn."""
 
 from functools import partial
 
 import numpy as np
-from imblearn.under_sampling import CondensedNearestNeighbour, EditedNearestNeighbours
+import pandas as pd
+from imblearn import under_sampling
 from sklearn import impute, neighbors
 
 import knnlib
 from benchmarks.estimators import labelled
-from benchmarks.timing import best_time, duration, heading, require, row, versus
+from benchmarks.timing import Timed, best_time, duration, heading, require, row, versus
+
+Pair = tuple[Timed, Timed]
 
 
 def _with_labels(n_rows: int, n_columns: int) -> tuple[np.ndarray, np.ndarray]:
@@ -16,38 +19,79 @@ def _with_labels(n_rows: int, n_columns: int) -> tuple[np.ndarray, np.ndarray]:
     return X, (amounts > 2.5) * 1
 
 
-def other_models() -> None:
-    """Imputing, outliers, editing and condensing."""
-    heading("Other models", "Work", "knnlib", "Peer", "Lead")
-    X = labelled(10_000, 12)[0]
-    X[np.random.default_rng(0).random(X.shape) < 0.1] = np.nan
-    ours = best_time(partial(knnlib.KNNImputer(scale=False).fit_transform, X), budget=9)
-    theirs = best_time(partial(impute.KNNImputer().fit_transform, X))
-    require(np.allclose(ours.result, theirs.result), "imputing")
-    versus("Imputing 10,000 × 12, a tenth missing (scikit-learn)", ours, theirs)
+def _peer_search(X: np.ndarray) -> dict[str, object]:
+    # Told to scan, the peers are several times quicker on ten columns than by their own choice.
+    return {"algorithm": "brute", "n_jobs": -1} if X.shape[1] > 5 else {}
 
-    X, y = _with_labels(50_000, 10)
-    ours = best_time(partial(knnlib.LocalOutlierFactor().fit, X), budget=9)
-    # Told to scan, the peers are several times quicker here than by their own choice of a tree.
-    search = partial(neighbors.NearestNeighbors, algorithm="brute", n_jobs=-1)
-    theirs = best_time(partial(neighbors.LocalOutlierFactor(algorithm="brute", n_jobs=-1).fit, X))
+
+def _imputing(X: np.ndarray, y: np.ndarray) -> Pair:
+    X = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
+    ours = best_time(partial(knnlib.KNNImputer(scale=False).fit_transform, X), 30, budget=9)
+    theirs = best_time(partial(impute.KNNImputer().fit_transform, X), 30)
+    require(np.allclose(ours.result, theirs.result), "imputing")
+    return ours, theirs
+
+
+def _outliers(X: np.ndarray, y: np.ndarray) -> Pair:
+    ours = best_time(partial(knnlib.LocalOutlierFactor().fit, X), 30, budget=9)
+    theirs = best_time(partial(neighbors.LocalOutlierFactor(**_peer_search(X)).fit, X), 30)
     factors = (side.result.negative_outlier_factor_ for side in (ours, theirs))
     require(np.allclose(*factors), "outlier factors")
-    versus("Outlier factor, 50,000 × 10 (scikit-learn)", ours, theirs)
+    return ours, theirs
 
-    ours = best_time(partial(knnlib.EditedNN().fit_resample, X, y))
-    peer = EditedNearestNeighbours(
-        sampling_strategy="all", n_neighbors=search(n_neighbors=4), kind_sel="mode"
+
+def _editing(X: np.ndarray, y: np.ndarray) -> Pair:
+    search = neighbors.NearestNeighbors(n_neighbors=4, **_peer_search(X))
+    peer = under_sampling.EditedNearestNeighbours(
+        sampling_strategy="all", n_neighbors=search, kind_sel="mode"
     )
-    theirs = best_time(partial(peer.fit_resample, X, y))
+    ours, theirs = (best_time(partial(e.fit_resample, X, y), 30) for e in (knnlib.EditedNN(), peer))
     require(np.array_equal(*(np.sort(side.result[0][:, 0]) for side in (ours, theirs))), "editing")
-    versus("Editing 50,000 × 10 (imbalanced-learn)", ours, theirs)
+    return ours, theirs
 
-    X, y = _with_labels(3_000, 11)
-    ours = best_time(partial(knnlib.CondensedNN().fit_resample, X, y))
-    theirs = best_time(partial(CondensedNearestNeighbour(random_state=0).fit_resample, X, y))
+
+def _condensing(X: np.ndarray, y: np.ndarray) -> Pair:
+    peer = under_sampling.CondensedNearestNeighbour(random_state=0)
+    ours, theirs = (best_time(partial(c.fit_resample, X, y)) for c in (knnlib.CondensedNN(), peer))
     require(knnlib.KNNClassifier(1).fit(*ours.result).score(X, y) == 1, "condensing")
-    versus("Condensing 3,000 × 11 (imbalanced-learn)", ours, theirs)
+    return ours, theirs
+
+
+def _prototypes(X: np.ndarray, y: np.ndarray) -> Pair:
+    quotas = {0: 40, 1: 10}
+    peer = under_sampling.ClusterCentroids(sampling_strategy=quotas, random_state=0)
+    ours, theirs = (
+        best_time(partial(reducer.fit_resample, X, y), 30)
+        for reducer in (knnlib.ClusterPrototypes(quotas), peer)
+    )
+    require(ours.result[0].shape == theirs.result[0].shape, "prototypes")
+    return ours, theirs
+
+
+def _similar_items(X: np.ndarray, y: np.ndarray) -> Pair:
+    chances = 5 / np.arange(10, X.shape[1] + 10)
+    baskets = pd.DataFrame(np.random.default_rng(0).random(X.shape) < chances).astype(int)
+    peer = neighbors.NearestNeighbors(n_neighbors=20, metric="cosine")
+    ours = best_time(partial(knnlib.ItemRecommender(20).fit, baskets), 30)
+    theirs = best_time(lambda: peer.fit(baskets.to_numpy().T).kneighbors(), 30)
+    best = ours.result.similar_items(0)["similarity"][:20]
+    require(np.allclose(best, 1 - theirs.result[0][0]), "similar items")
+    return ours, theirs
+
+
+def other_models() -> None:
+    """Imputing, outliers, the reducers and the recommender, small and large."""
+    heading("Other models", "Work", "knnlib", "Peer", "Lead")
+    for name, race, shapes in (
+        ("Imputing, a tenth missing", _imputing, [(300, 8), (3_000, 20), (10_000, 12)]),
+        ("Outlier factor", _outliers, [(3_000, 2), (3_000, 20), (50_000, 10)]),
+        ("Editing", _editing, [(3_000, 2), (3_000, 20), (50_000, 10)]),
+        ("Condensing", _condensing, [(3_000, 11)]),
+        ("Cluster centres", _prototypes, [(3_000, 20), (50_000, 10)]),
+        ("Similar items", _similar_items, [(5_000, 200), (5_000, 2_000)]),
+    ):
+        for n_rows, n_columns in shapes:
+            versus(f"{name}, {n_rows:,} × {n_columns:,}", *race(*_with_labels(n_rows, n_columns)))
 
     X, y = _with_labels(100_000, 11)
     for reducer in (knnlib.CondensedNN, knnlib.ReducedNN):
