@@ -81,7 +81,7 @@ def varied() -> list[Race]:
 
 def untuned() -> list[Race]:
     """Shapes drawn at random against the fastest peer."""
-    return _races("Search on shapes drawn at random", drawn(seed=2027))
+    return _races("Search on shapes drawn at random", drawn(seed=2028))
 
 
 def algorithms() -> None:
