@@ -1,8 +1,10 @@
 """Each library's exact search, from float64 arrays to distances and rows, on every core."""
 
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial, wraps
+from multiprocessing import get_context
 
-import faiss
 import numpy as np
 from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
@@ -10,6 +12,7 @@ from sklearn import neighbors
 from sklearn.preprocessing import normalize
 
 import knnlib
+from benchmarks.timing import Timed, best_time
 
 Found = tuple[np.ndarray, np.ndarray]
 Search = Callable[[np.ndarray, np.ndarray | None, int, str], Found]
@@ -33,6 +36,7 @@ def scikit_learn(
 def _completed(search: Callable[[np.ndarray, np.ndarray, int, str], Found]) -> Search:
     """Give a bare search cosine distances and self-search, as its users would."""
 
+    @wraps(search)
     def complete(X: np.ndarray, queries: np.ndarray | None, k: int, metric: str) -> Found:
         if metric == "cosine":
             unit_queries = None if queries is None else normalize(queries)
@@ -57,6 +61,8 @@ def _pykdtree(X: np.ndarray, queries: np.ndarray, k: int, metric: str) -> Found:
 
 @_completed
 def _faiss(X: np.ndarray, queries: np.ndarray, k: int, metric: str) -> Found:
+    import faiss
+
     codes = {
         "euclidean": faiss.METRIC_L2,
         "manhattan": faiss.METRIC_L1,
@@ -66,6 +72,20 @@ def _faiss(X: np.ndarray, queries: np.ndarray, k: int, metric: str) -> Found:
     index.add(X.astype(np.float32))
     distances, rows = index.search(queries.astype(np.float32), k)
     return np.sqrt(np.maximum(distances, 0)) if metric == "euclidean" else distances, rows
+
+
+@cache
+def _process_for_faiss() -> ProcessPoolExecutor:
+    # It shares an OpenMP library with scikit-learn, whose scan gets one core once faiss is loaded.
+    return ProcessPoolExecutor(1, get_context("spawn"))
+
+
+def timed(search: Search, *job: object, repeats: int = 5) -> Timed:
+    """Return a search's best time, and its answer."""
+    work = partial(search, *job)
+    if search is _faiss:
+        return _process_for_faiss().submit(best_time, work, repeats).result()
+    return best_time(work, repeats)
 
 
 def able_to(metric: str, n_columns: int) -> dict[str, Search]:

@@ -22,7 +22,7 @@ def _is_hopeless(
 ) -> bool:
     """Project a peer's time from two small batches, to spare minutes of a tree in 784 columns."""
     few, more = (
-        best_time(partial(search, X, queries[:count], shape.k, shape.metric), 1).seconds
+        peers.timed(search, X, queries[:count], shape.k, shape.metric, repeats=1).seconds
         for count in (len(queries) // 100, len(queries) // 25)
     )
     return few + (more - few) * 33 > max(5 * best, 5)
@@ -38,7 +38,7 @@ def _race(shape: Shape) -> Race:
         asked = X if queries is None else queries
         if times and _is_hopeless(search, shape, X, asked, min(times.values())):
             continue
-        times[name], (distances, _) = best_time(partial(search, *job))
+        times[name], (distances, _) = peers.timed(search, *job)
         # faiss works in float32 throughout, so it is held only to being close.
         error = np.abs(distances - ours.result[0])
         if shape.metric == "cosine":  # knnlib calls the smallest cosine distances 0.

@@ -7,6 +7,7 @@ import numpy as np
 
 from knnlib.search.finders import Exhaustive, Finder
 from knnlib.search.metrics import Formula, Metric
+from knnlib.search.rounding import are_whole
 from knnlib.search.threads import thread_count
 from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree
 
@@ -61,8 +62,9 @@ class Planner:
         if self._queries_so_far < FEW_QUERIES:
             return Exhaustive
         if formula == Formula.EUCLIDEAN:
-            # Fitted to timings: a product is so quick that a tree must skip thousands of points.
-            pays = n_points > 5 * n_columns**3 * (k + 4) and self._queries_so_far > 8 * FEW_QUERIES
+            # Fitted to timings. Whole numbers tie, and a tree must then search again.
+            fewest = (6 if are_whole(self.points[:16]) else 3) * n_columns**3 * (k + 4)
+            pays = n_points > max(fewest, 64 * k) and self._queries_so_far > 8 * FEW_QUERIES
             return NarrowTree if pays else MatrixProduct
         if formula == Formula.NAN_EUCLIDEAN:
             return GappyProduct

@@ -118,12 +118,12 @@ class ProductError(DirectError):
     @cached_property
     def _points_are_whole(self) -> bool:
         step = 2**15 // self._points.shape[1] + 1
-        return all(_are_whole(self._points[part]) for part in blocks(len(self._points), step))
+        return all(are_whole(self._points[part]) for part in blocks(len(self._points), step))
 
     def exact_unit(self, queries: np.ndarray, reach: np.ndarray, limits: np.ndarray) -> float:
         # Sums of whole numbers under 2²⁴ are not rounded, and none exceeds (2|q| + D)².
         small = 2 * np.sqrt(reach.max()) + np.sqrt(limits.max()) < 2**11 / self._unit
-        return self._unit if small and _are_whole(queries) and self._points_are_whole else 0.0
+        return self._unit if small and are_whole(queries) and self._points_are_whole else 0.0
 
 
 class GappyProductError(ProductError):
@@ -143,5 +143,6 @@ class GappyProductError(ProductError):
     exact_unit = DirectError.exact_unit
 
 
-def _are_whole(values: np.ndarray) -> bool:
+def are_whole(values: np.ndarray) -> bool:
+    """Say whether all of these are whole numbers."""
     return bool((np.rint(values) == values).all())

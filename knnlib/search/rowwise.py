@@ -60,23 +60,20 @@ def kth_at_most(values: np.ndarray, k: int) -> np.ndarray:
     return minima[:, k - 1]
 
 
-def marked_columns(
-    marks: np.ndarray, least: int, enough: int, most: int
+def in_rows(
+    places: np.ndarray, shape: tuple[int, int], least: int, enough: int, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """List each row's marked columns, padded with -1 to a width of ``least`` or more.
+    """Group ascending flat places in a matrix by their rows, as positions in ``places``.
 
-    The width is ``enough``, or up to ``most`` where long rows are the rule. A row that does not
-    fit is left empty. Also returns which rows those are.
+    Rows are padded with -1 to a width of ``least`` or more. They may be ``enough`` wide, or up to
+    ``most`` where long rows are the rule. Longer ones are left empty, and are returned too.
     """
-    places = np.flatnonzero(marks)
-    starts = np.arange(0, marks.size + 1, marks.shape[1])
-    lengths = np.diff(np.searchsorted(places, starts))
-    places -= starts[:-1].repeat(lengths)
-    if (crowded := lengths > np.clip(4 * len(places) // len(marks), enough, most)).any():
-        places, lengths = places[~crowded.repeat(lengths)], lengths * ~crowded
-    columns = np.full((len(marks), max(least, lengths.max())), -1)
-    columns[np.arange(columns.shape[1]) < lengths[:, None]] = places
-    return columns, crowded
+    starts = np.searchsorted(places, np.arange(shape[0] + 1) * shape[1])
+    lengths = np.diff(starts)
+    crowded = lengths > min(max(4 * len(places) // shape[0], enough), most)
+    lengths[crowded] = 0
+    steps = np.arange(max(least, lengths.max()))
+    return np.where(steps < lengths[:, None], starts[:-1, None] + steps, -1), crowded
 
 
 def unroll(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

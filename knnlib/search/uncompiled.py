@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from knnlib.search.finders import BLOCK_CELLS, Candidates, Finder, nearest_first
 from knnlib.search.metrics import Metric
 from knnlib.search.rounding import Frame, GappyProductError, ProductError
-from knnlib.search.rowwise import kth_at_most, marked_columns, pick
+from knnlib.search.rowwise import in_rows, kth_at_most
 from knnlib.search.threads import blocks
 
 
@@ -71,37 +71,49 @@ class MatrixProduct(_RoughFinder):
             self._rows[part, :-1] = near = self._frame.place(self.points[part], np.float64)
             self._rows[part, -1] = self._error.reach(near)
 
-    def _totals(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the rough total from each query to each point, and the queries' reach."""
+    def _factors(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the queries' side of the product, and their reach."""
         near = self._frame.place(queries, np.float64)
         factors = np.ones((len(near), self._rows.shape[1]), np.float32)
         np.multiply(near, -2, out=factors[:, :-1], casting="same_kind")
-        return factors @ self._rows.T, self._error.reach(near)
+        return factors, self._error.reach(near)
+
+    def _totals(self, factors: np.ndarray, queries: np.ndarray) -> np.ndarray:
+        """Return the rough total from each query to each point."""
+        return factors @ self._rows.T
 
     def first_width(self, k: int) -> int:
         return 2 * k + 64
 
     def block_size(self, width: int) -> int:
         n_points, n_columns = self.points.shape
-        return max(
-            32,
-            min(n_columns, 256),
-            min(4 * BLOCK_CELLS // n_points, 32 * BLOCK_CELLS // (width * n_columns)),
-        )
+        return min(32 * BLOCK_CELLS // max(n_points, n_columns) + 1, BLOCK_CELLS // width)
 
     def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
-        rough, reach = self._totals(queries)
+        factors, reach = self._factors(queries)
         stretch, slacks, offsets = self._error.allowance(reach)
-        limits = (kth_at_most(rough, k) + offsets).clip(0, 1e38) * stretch + slacks
-        cut_offs = (limits - offsets).astype(np.float32)
-        most = max(width, BLOCK_CELLS // len(queries))
-        points, crowded = marked_columns(rough <= cut_offs[:, None], k, width, most)
+        n_points, n_columns = self.points.shape
+        cut_offs, places, totals = np.empty(len(queries), np.float32), [], []
+        # The totals of a few queries fit in the cache. The rest is done for many at once, because
+        # threads that make small calls spend their time handing over the interpreter.
+        step = max(32, min(n_columns, 256), 2 * BLOCK_CELLS // n_points)
+        for part in blocks(len(queries), step):
+            rough, offset = self._totals(factors[part], queries[part]), offsets[part]
+            kth = (kth_at_most(rough, k) + offset).clip(0, 1e38)
+            cut_offs[part] = kth * stretch + slacks[part] - offset
+            listed = np.flatnonzero(rough <= cut_offs[part, None])
+            places.append(listed + part.start * n_points)
+            totals.append(rough.take(listed))
+        listed, limits = np.concatenate(places), cut_offs + offsets
+        shape, most = (len(queries), n_points), max(width, 2 * BLOCK_CELLS // len(queries))
+        entries, crowded = in_rows(listed, shape, k, width, most)
+        points = np.append(listed % n_points, -1).take(entries)
         if unit := self._error.exact_unit(queries, reach, limits):
-            distances = np.sqrt(pick(rough, points.clip(0)) + offsets[:, None]) * unit
+            squares = np.concatenate([*totals, [np.inf]]).take(entries) + offsets[:, None]
+            distances = np.sqrt(squares) * unit
         else:
             distances = self._measure(queries, points)
-        floor = self._error.floor(cut_offs + offsets, reach) * ~crowded
-        return self._candidates(points, distances, floor)
+        return self._candidates(points, distances, self._error.floor(limits, reach) * ~crowded)
 
 
 class GappyProduct(MatrixProduct):
@@ -121,13 +133,16 @@ class GappyProduct(MatrixProduct):
         near[~present] = near[:, self._categories] = 0
         return present.astype(np.float32), near
 
-    def _totals(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _factors(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         present, near = self._split(queries)
-        totals = np.hstack([near * near, -2 * near, present]) @ self._rows.T
+        return np.hstack([near * near, -2 * near, present]), self._error.reach(near)
+
+    def _totals(self, factors: np.ndarray, queries: np.ndarray) -> np.ndarray:
+        totals = super()._totals(factors, queries)
         for place, codes in zip(self._categories, self._codes, strict=True):
             asked = queries[:, place, None].astype(np.float32)
             totals += (asked < codes) | (asked > codes)
-        shared = present @ self._present.T
+        shared = factors[:, -queries.shape[1] :] @ self._present.T
         totals[shared == 0] = np.inf
         totals /= shared
-        return totals, self._error.reach(near)
+        return totals
