@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from knnlib.search import Metric
 from knnlib.search.metrics import Table
+from knnlib.search.threads import blocks, run_all, thread_count
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty")
 
@@ -39,10 +40,29 @@ def read_features(model: Any, X: Any, metric: Metric, *, reset: bool) -> Table:
         X = _as_table(X)
     if reset or not _has_fitted_columns(model, X):
         _check_columns(model, X, reset)
-    table = _typed(X, metric, copy=reset)
-    if isinstance(table, pd.DataFrame) or not _all_finite(table):
+    table = _typed(X, metric)
+    is_finite = False
+    if isinstance(table, np.ndarray):
+        table, is_finite = _as_floats(table, getattr(model, "n_jobs", None), copy=reset)
+    if not is_finite:
         _check_cells(table, X, metric)
     return table
+
+
+def _as_floats(matrix: np.ndarray, n_jobs: int | None, *, copy: bool) -> tuple[np.ndarray, bool]:
+    """Return a matrix as float64 row by row, and whether all of it is surely finite."""
+    is_ready = not copy and matrix.dtype == np.float64 and matrix.flags.c_contiguous
+    if is_ready or matrix.size < 2**21:
+        floats = matrix if is_ready else np.array(matrix, np.float64, order="C")
+        return floats, _all_finite(floats)
+    floats, finite = np.empty(matrix.shape), []
+
+    def convert(part: slice) -> None:
+        floats[part] = matrix[part]
+        finite.append(_all_finite(floats[part]))
+
+    run_all(convert, blocks(len(matrix), 2**19 // matrix.shape[1] + 1), thread_count(n_jobs))
+    return floats, all(finite)
 
 
 def _all_finite(matrix: np.ndarray) -> bool:
@@ -92,14 +112,14 @@ def _check_columns(model: Any, X: Any, reset: bool) -> None:
         ) from None
 
 
-def _typed(X: Table, metric: Metric, *, copy: bool) -> Table:
-    """Turn every column of numbers into float64, and refuse text unless the metric takes it."""
+def _typed(X: Table, metric: Metric) -> Table:
+    """Return a matrix if all columns are numbers, and refuse text unless the metric takes it."""
     if isinstance(X, np.ndarray):
         if X.dtype.kind in "fiub":
-            return np.array(X, dtype=np.float64, order="C", copy=copy or None)
+            return X
         X = pd.DataFrame(X)
     elif all(dtype.kind in "fiub" for dtype in set(X.dtypes.tolist())):
-        return np.array(X.to_numpy(dtype=np.float64, na_value=np.nan), order="C")
+        return X.to_numpy(dtype=np.float64, na_value=np.nan)
     table = pd.DataFrame(
         {place: _typed_column(c, metric) for place, (_, c) in enumerate(X.items())}
     )

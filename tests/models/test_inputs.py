@@ -120,3 +120,15 @@ def test_gower_measures_dates_of_any_dtype(dtype):
     days = days.astype(dtype)
     distances, _ = NearestNeighbors(4, metric="gower").fit(days).kneighbors(days[:1])
     assert distances.tolist() == [[0, 0.25, 1, 1]]
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, np.asfortranarray, pd.DataFrame])
+def test_a_large_table_is_copied_and_checked_to_its_last_row(wrap):
+    rows = np.random.default_rng(0).random((30_000, 80), np.float32)
+    X = wrap(rows.copy())
+    model = KNNRegressor(1).fit(X, np.arange(len(X)))
+    X *= 0
+    assert model.predict(rows[[0, 15_000, -1]]).tolist() == [0, 15_000, 29_999]
+    rows[-1, 7] = np.nan
+    with pytest.raises(ValueError, match="column 7, row 29999"):
+        model.fit(wrap(rows), np.arange(len(X)))

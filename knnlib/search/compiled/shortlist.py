@@ -97,7 +97,9 @@ def scan(
 
     With a ``shared`` term, totals are means over the columns that it counts.
     """
-    batch = max(4, min(256, 2**17 // tiles.shape[1]) // 4 * 4)  # Queries that stay in the cache.
+    # A batch of queries stays in the cache. All are of a size, since each reads every tile.
+    n_batches = max(1, round(len(queries) / max(4, min(256, 2**17 // tiles.shape[1]))))
+    batch = -(-len(queries) // (4 * n_batches)) * 4
     limits, offsets = lists.limits, lists.offsets
     for start in range(0, len(queries), batch):
         for turn in range(len(tiles)):
