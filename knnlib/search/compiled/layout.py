@@ -18,12 +18,15 @@ def fill_tiles(
     """Copy points into tiles as ``Frame.place`` would. Spare lanes repeat the last point."""
     last_place = np.uint64(len(order) - 1)
     for tile in range(first, last):
-        for j in range(points.shape[1]):
-            middle, factor = centre[j], scale[j]
-            for lane in range(LANES):
-                row = np.uint64(order[min(np.uint64(tile * LANES + lane), last_place)])
-                value = (points[row, j] - middle) * factor
-                tiles[tile, j, lane] = CLIP if value > CLIP else -CLIP if value < -CLIP else value
+        for start in range(0, LANES, 8):  # The processor can read ahead in only a few rows.
+            for j in range(np.uint64(points.shape[1])):
+                middle, factor = centre[j], scale[j]
+                for step in range(8):
+                    lane = np.uint64(start + step)
+                    row = np.uint64(order[min(np.uint64(tile * LANES) + lane, last_place)])
+                    value = (points[row, j] - middle) * factor
+                    value = CLIP if value > CLIP else -CLIP if value < -CLIP else value
+                    tiles[tile, j, lane] = value
 
 
 @helper
