@@ -1,5 +1,6 @@
 """Running blocks of work on several cores."""
 
+import itertools
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -34,17 +35,30 @@ def run_all(work: Callable[[Task], object], tasks: Sequence[Task], n_threads: in
         for task in tasks:
             work(task)
         return
-    # A pool for each call costs little, and leaves no thread behind to be lost in a fork.
-    pool = ThreadPoolExecutor(n_threads)
+    places, failed = itertools.count(), threading.Event()
+
+    def keep_working() -> None:
+        try:
+            while not failed.is_set() and (place := next(places)) < len(tasks):
+                work(tasks[place])
+        except BaseException:
+            failed.set()
+            raise
+
+    # A pool for each call costs little, and leaves no thread behind to be lost in a fork. This
+    # thread works too, since a new one takes a while to wake.
+    pool = ThreadPoolExecutor(n_threads - 1)
     try:
-        pending = {pool.submit(work, task) for task in tasks}
+        pending = {pool.submit(keep_working) for _ in range(min(n_threads, len(tasks)) - 1)}
+        keep_working()
         while pending:
             # Without a time limit, waiting cannot be interrupted on Windows.
             done, pending = wait(pending, timeout=0.2, return_when="FIRST_EXCEPTION")
             for future in done:
                 future.result()
     except BaseException:
-        pool.shutdown(wait=False, cancel_futures=True)
+        failed.set()
+        pool.shutdown(wait=False)
         raise
     pool.shutdown()
 

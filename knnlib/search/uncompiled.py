@@ -78,9 +78,10 @@ class MatrixProduct(_RoughFinder):
         np.multiply(near, -2, out=factors[:, :-1], casting="same_kind")
         return factors, self._error.reach(near)
 
-    def _totals(self, factors: np.ndarray, queries: np.ndarray) -> np.ndarray:
-        """Return the rough total from each query to each point."""
-        return factors @ self._rows.T
+    def _totals(self, factors: np.ndarray, queries: np.ndarray, space: np.ndarray) -> np.ndarray:
+        """Return the rough total from each query to each point, written into ``space``."""
+        totals = space[: len(factors) * len(self._rows)].reshape(len(factors), -1)
+        return np.matmul(factors, self._rows.T, out=totals)
 
     def first_width(self, k: int) -> int:
         return 2 * k + 64
@@ -89,6 +90,10 @@ class MatrixProduct(_RoughFinder):
         n_points, n_columns = self.points.shape
         return min(32 * BLOCK_CELLS // max(n_points, n_columns) + 1, BLOCK_CELLS // width)
 
+    def is_worth_threads(self, n_queries: int, k: int) -> bool:
+        n_points, n_columns = self.points.shape
+        return n_queries * (n_points * (1 + n_columns / 64) + 100 * k) > 2_500_000
+
     def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
         factors, reach = self._factors(queries)
         stretch, slacks, offsets = self._error.allowance(reach)
@@ -96,9 +101,11 @@ class MatrixProduct(_RoughFinder):
         cut_offs, places, totals = np.empty(len(queries), np.float32), [], []
         # The totals of a few queries fit in the cache. The rest is done for many at once, because
         # threads that make small calls spend their time handing over the interpreter.
-        step = max(32, min(n_columns, 256), 2 * BLOCK_CELLS // n_points)
+        step = max(32, min(3 * n_columns, 256), 2 * BLOCK_CELLS // n_points)
+        # Untouched memory is free, and having held this much, malloc keeps its pages between calls.
+        space = np.empty(max(min(step, len(queries)) * n_points, 2**21), np.float32)
         for part in blocks(len(queries), step):
-            rough, offset = self._totals(factors[part], queries[part]), offsets[part]
+            rough, offset = self._totals(factors[part], queries[part], space), offsets[part]
             kth = (kth_at_most(rough, k) + offset).clip(0, 1e38)
             cut_offs[part] = kth * stretch + slacks[part] - offset
             listed = np.flatnonzero(rough <= cut_offs[part, None])
@@ -137,8 +144,8 @@ class GappyProduct(MatrixProduct):
         present, near = self._split(queries)
         return np.hstack([near * near, -2 * near, present]), self._error.reach(near)
 
-    def _totals(self, factors: np.ndarray, queries: np.ndarray) -> np.ndarray:
-        totals = super()._totals(factors, queries)
+    def _totals(self, factors: np.ndarray, queries: np.ndarray, space: np.ndarray) -> np.ndarray:
+        totals = super()._totals(factors, queries, space)
         for place, codes in zip(self._categories, self._codes, strict=True):
             asked = queries[:, place, None].astype(np.float32)
             totals += (asked < codes) | (asked > codes)

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_info
 
 from knnlib import KNNClassifier
 from knnlib.search import Index, make_metric
-from knnlib.search.threads import thread_count
+from knnlib.search.threads import run_all, thread_count
 
 rng = np.random.default_rng(0)
 X, QUERIES = rng.normal(size=(20_000, 3)), rng.normal(size=(4_000, 3))
@@ -72,7 +72,9 @@ def test_an_interrupt_drops_the_rest_of_the_work(n_jobs, request):
         seen.append(len(near.points))
         if first.acquire(blocking=False):
             _thread.interrupt_main()
-        interrupted.wait(120 if n_jobs > 1 else 0.01)
+        for _ in range(12_000):  # A simulated interrupt does not wake a thread that is waiting.
+            if interrupted.wait(0.01):
+                break
         return (near.points[:, 0],)
 
     with pytest.raises(KeyboardInterrupt):
@@ -109,3 +111,16 @@ def test_searches_on_several_threads_give_blas_its_threads_back():
         here = model.predict(rows)
         assert all((there == here).all() for there in others)
     assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("on_main_thread", [True, False])
+def test_an_error_on_any_thread_is_raised(on_main_thread):
+    both_busy = threading.Barrier(2)
+
+    def work(task):
+        both_busy.wait(120)
+        if (threading.current_thread() is threading.main_thread()) == on_main_thread:
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        run_all(work, [0, 1], 2)
