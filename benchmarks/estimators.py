@@ -61,7 +61,8 @@ def fit_and_predict() -> None:
     """Fit, then predict a quarter as many rows, from a lesson's size upwards."""
     heading("Fit plus predict, k=5", *COLUMNS)
     small = [(150, 4), (700, 9), (1_500, 64), (5_000, 2), (5_000, 5), (5_000, 11), (5_000, 100)]
-    for n_rows, n_columns in [*small, (20_000, 2), (20_000, 10), (20_000, 50), (200_000, 6)]:
+    large = [(20_000, 2), (20_000, 10), (20_000, 50), (20_000, 400), (200_000, 6)]
+    for n_rows, n_columns in small + large:
         for interface in ("array", "DataFrame, text labels", "DataFrame, regressor"):
             _compare(n_rows, n_columns, interface)
     _compare(1_000, 8, "Pipeline, text labels")
