@@ -7,7 +7,7 @@ import numpy as np
 
 from knnlib.models.vote import row_weights
 from knnlib.search import TOLERANCE, Ballots, Groups
-from knnlib.search.rowwise import pick, total, unroll
+from knnlib.search.rowwise import pick, total
 
 _SIDES = 1 - TOLERANCE, 1 + TOLERANCE
 
@@ -84,8 +84,7 @@ class Targets:
         groups = self.groups
         points = groups.point_of.take(ballots.rows)
         sizes = groups.sizes.take(points) * ((weights > 0) & listed[:, None])
-        entries, places = unroll(sizes.ravel())
-        members = groups.members.take(groups.starts.take(points.take(entries)) + places)
+        entries, members = groups.rows_at(points.ravel(), sizes.ravel())
         lengths = sizes.sum(axis=1, keepdims=True)
         filled = np.arange(max(1, lengths.max())) < lengths
         rows, each = np.zeros(filled.shape, np.intp), np.zeros(filled.shape)

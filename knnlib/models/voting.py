@@ -11,7 +11,6 @@ from knnlib.models.neighbours import MetricChoice, NeighboursBase
 from knnlib.models.vote import WEIGHTINGS, row_weights
 from knnlib.search import TIE_RULES, Ballots, Metric, Neighbourhood
 from knnlib.search.metrics import Table
-from knnlib.search.rowwise import unroll
 
 
 class VotingBase(NeighboursBase):
@@ -82,8 +81,7 @@ class VotingBase(NeighboursBase):
         ballot = np.arange(len(rows))
         if ballots.counts is not None:
             groups = self._index.groups
-            ballot, places = unroll(ballots.counts[0])
-            rows = groups.members[groups.starts[groups.point_of[rows]][ballot] + places]
+            ballot, rows = groups.rows_at(groups.point_of[rows], ballots.counts[0])
         voters = pd.DataFrame(
             {
                 "distance": ballots.distances[0, ballot],

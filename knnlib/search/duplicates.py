@@ -5,6 +5,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
+from knnlib.search.rowwise import unroll
+
 
 class Groups:
     """Which rows are identical. Points are numbered in the order of their first rows.
@@ -38,6 +40,11 @@ class Groups:
     @cached_property
     def first_rows(self) -> np.ndarray:
         return np.flatnonzero(np.diff(np.maximum.accumulate(self.point_of), prepend=-1))
+
+    def rows_at(self, points: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """List the first ``counts`` rows at each point: its place in ``points``, and the row."""
+        which, places = unroll(counts)
+        return which, self.members.take(self.starts.take(points.take(which)) + places)
 
 
 @lru_cache(maxsize=16)

@@ -131,9 +131,8 @@ class Neighbourhood:
         levels = new_level.take(entries).cumsum()
         rows = points = self.points[which].take(entries)
         if not groups.all_distinct:
-            runs, places = unroll(np.minimum(groups.sizes[points], k + 1))
+            runs, rows = groups.rows_at(points, np.minimum(groups.sizes[points], k + 1))
             entries, levels = entries[runs], levels[runs]
-            rows = groups.members[groups.starts[points][runs] + places]
         queries = entries // distances.shape[1]
         if self.own_rows is not None:
             others = rows != self.own_rows[which][queries]
