@@ -62,15 +62,23 @@ def _fingerprints(rows: np.ndarray, kinds: np.ndarray | None) -> np.ndarray:
     return prints if kinds is None else prints + kinds * weights[0]
 
 
+def _all_differ(values: np.ndarray) -> bool:
+    ascending = np.sort(values)
+    return not (ascending[1:] == ascending[:-1]).any()
+
+
 def group_rows(rows: np.ndarray, kinds: np.ndarray | None = None) -> Groups:
     """Group the identical rows of a float matrix. Rows of different ``kinds`` stay apart.
 
     >>> group_rows(np.array([[1.0, 2.0], [3.0, 4.0], [1.0, 2.0]])).point_of.tolist()
     [0, 1, 0]
     """
-    prints = _fingerprints(rows, kinds)
-    ascending = np.sort(prints)
-    if not (ascending[1:] == ascending[:-1]).any():
+    # In a large table of measurements, a few columns tell the rows apart at a part of the cost.
+    is_large = rows.shape[1] > 16 and rows.size > 2**15
+    few_suffice = is_large and all(
+        _all_differ(_fingerprints(part[:, :4], None)) for part in (rows[:500], rows)
+    )
+    if few_suffice or _all_differ(prints := _fingerprints(rows, kinds)):
         return Groups(np.arange(len(rows)), len(rows))
 
     point_of, distinct = pd.factorize(prints)

@@ -29,8 +29,8 @@ class Finder:
 
     uses_blas = False
 
-    def __init__(self, points: np.ndarray, metric: Metric) -> None:
-        self.points, self.metric = points, metric
+    def __init__(self, points: np.ndarray, metric: Metric, n_threads: int = 1) -> None:
+        self.points, self.metric, self.n_threads = points, metric, n_threads
 
     def first_width(self, k: int) -> int:
         """How many candidates to list at first. A query with more ties is asked again."""

@@ -9,11 +9,13 @@ from knnlib.search.finders import Exhaustive, Finder
 from knnlib.search.metrics import Formula, Metric
 from knnlib.search.rounding import are_whole
 from knnlib.search.threads import thread_count
-from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree
+from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree, PlainProduct
 
 # Below this many query-point pairs or queries, preparing costs more than measuring everything.
 FEW_PAIRS = 30_000
 FEW_QUERIES = 12
+# Below this many queries, a product in float64 is over before a rounded copy could be made.
+PLAIN_QUERIES = 64
 # Up to about 5,000 rows, NumPy answers sooner than numba can be loaded, let alone compile.
 LESSON_POINTS = 6_000
 LESSON_PAIRS = 36_000_000
@@ -33,15 +35,18 @@ class Planner:
         self.points, self.metric, self.algorithm = points, metric, algorithm
         self._built: dict[type[Finder], Finder] = {Exhaustive: Exhaustive(points, metric)}
         self._compiled: Any = None
-        self._queries_so_far = 0
+        self._queries_so_far = self._reading_so_far = 0
 
     def choose(self, queries: np.ndarray, k: int, n_jobs: int | None) -> Finder:
         """Return a finder for the k nearest points of these queries."""
         n_points, n_columns = self.points.shape
         pairs = len(queries) * n_points
-        if pairs < FEW_PAIRS or self.metric.formula is None or k * 8 > n_points or k > 2000:
+        is_few = pairs * max(1, n_columns // 32) < FEW_PAIRS
+        if is_few or self.metric.formula is None or k * 8 > n_points or k > 2000:
             return self._built[Exhaustive]
         self._queries_so_far += len(queries)
+        if self._is_seldom_asked(len(queries)):
+            return self._uncompiled(PlainProduct if len(queries) > 2 else Exhaustive, n_jobs)
         if n_points <= LESSON_POINTS:
             large = pairs > LESSON_PAIRS or pairs * n_columns > LESSON_WORK
         else:
@@ -52,9 +57,17 @@ class Planner:
 
                 self._compiled = Chooser(self.points, self.metric, self.algorithm)
             return self._compiled.choose(queries, k, thread_count(n_jobs))
-        kind = self._uncompiled_kind(k)
+        return self._uncompiled(self._uncompiled_kind(k), n_jobs)
+
+    def _is_seldom_asked(self, n_queries: int) -> bool:
+        """Count a call's cost in queries: however few they are, it reads every point."""
+        self._reading_so_far += max(n_queries, PLAIN_QUERIES // 4)
+        is_wide = self.metric.formula == Formula.EUCLIDEAN and self.points.shape[1] >= 24
+        return is_wide and self._reading_so_far < PLAIN_QUERIES
+
+    def _uncompiled(self, kind: type[Finder], n_jobs: int | None) -> Finder:
         if kind not in self._built:
-            self._built[kind] = kind(self.points, self.metric)
+            self._built[kind] = kind(self.points, self.metric, thread_count(n_jobs))
         return self._built[kind]
 
     def _uncompiled_kind(self, k: int) -> type[Finder]:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from knnlib.search.metrics import Formula, Metric
+from knnlib.search.neighbourhood import TOLERANCE
 from knnlib.search.threads import blocks
 
 ROUNDOFF = 2.0**-24
@@ -20,6 +21,10 @@ ROUNDOFF = 2.0**-24
 CLIP = 1e15
 # Under this, float32 totals lose their relative precision.
 UNDERFLOW = 1e-32
+# The length of a packed point, in its own steps. Every coordinate then fits in 16 bits, and every
+# dot product in 32. The product of two steps must not underflow.
+STEPS = 32_000
+FINEST_STEP = 2.0**-63
 
 
 class Frame:
@@ -41,6 +46,13 @@ class Frame:
             moved = points - self.centre
             moved *= self.scale
         return moved.clip(-CLIP, CLIP, out=moved).astype(dtype, copy=False)
+
+
+class Unmoved(Frame):
+    """The points' own centre and unit, in which they need no copy."""
+
+    def __init__(self, n_columns: int) -> None:
+        self.centre, self.unit, self.scale = np.zeros(n_columns), 1.0, np.ones(n_columns)
 
 
 class DirectError:
@@ -77,6 +89,10 @@ class DirectError:
         with np.errstate(over="ignore"):
             return stretch, error**self.power + 4 * UNDERFLOW, np.zeros(len(reach))
 
+    def margins(self, reach: np.ndarray) -> np.ndarray | None:
+        """Return a further allowance in proportion to the total's root, if one is needed."""
+        return None
+
     def floor(self, totals: np.ndarray, reach: np.ndarray) -> np.ndarray:
         """Bound from below the distance of any point whose rough total is this or more."""
         rough = np.maximum(totals.astype(np.float64) - UNDERFLOW, 0) ** (1 / self.power)
@@ -98,9 +114,11 @@ class ProductError(DirectError):
     Solving D² + g(2|q| + D)² >= rough for D gives the floor.
     """
 
-    def __init__(self, metric: Metric, frame: Frame, points: np.ndarray) -> None:
+    def __init__(
+        self, metric: Metric, frame: Frame, points: np.ndarray, roundoff: float = ROUNDOFF
+    ) -> None:
         super().__init__(metric, frame)
-        self._g = 1.01 * (len(frame.centre) + 12) * ROUNDOFF
+        self._g = 1.01 * (len(frame.centre) + 12) * roundoff
         self._points = points
 
     def reach(self, near: np.ndarray) -> np.ndarray:
@@ -108,7 +126,8 @@ class ProductError(DirectError):
         return np.einsum("ij,ij->i", near, near, dtype=np.float64)
 
     def allowance(self, reach: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        return 1 + 4 * self._g, 8 * self._g * reach + self._resolution**2 + 4 * UNDERFLOW, reach
+        stretch = 1 + max(4 * self._g, 8 * TOLERANCE)
+        return stretch, 8 * self._g * reach + self._resolution**2 + 4 * UNDERFLOW, reach
 
     def floor(self, totals: np.ndarray, reach: np.ndarray) -> np.ndarray:
         rough = np.maximum(totals.astype(np.float64) - UNDERFLOW, 0)
@@ -116,14 +135,47 @@ class ProductError(DirectError):
         return np.sqrt(np.maximum(rough - error, 0)) * self._unit
 
     @cached_property
-    def _points_are_whole(self) -> bool:
+    def points_are_whole(self) -> bool:
         step = 2**15 // self._points.shape[1] + 1
         return all(are_whole(self._points[part]) for part in blocks(len(self._points), step))
 
     def exact_unit(self, queries: np.ndarray, reach: np.ndarray, limits: np.ndarray) -> float:
         # Sums of whole numbers under 2²⁴ are not rounded, and none exceeds (2|q| + D)².
         small = 2 * np.sqrt(reach.max()) + np.sqrt(limits.max()) < 2**11 / self._unit
-        return self._unit if small and are_whole(queries) and self._points_are_whole else 0.0
+        return self._unit if small and are_whole(queries) and self.points_are_whole else 0.0
+
+
+class PackedError(ProductError):
+    """The same on points rounded to 16-bit whole numbers, whose dot products are exact.
+
+    A point's step is its length over ``STEPS``, or up to twice that where whole numbers must stay
+    exact. Each coordinate moves by half a step at most, so the point moves by e|x|, with
+    e = √n / (2 STEPS), and a distance by e(2|q| + D). Only a last few sums round in float32.
+    """
+
+    def __init__(self, metric: Metric, frame: Frame, points: np.ndarray) -> None:
+        super().__init__(metric, frame, points)
+        root = len(frame.centre) ** 0.5
+        self._g = 13 * ROUNDOFF
+        self._e = 1.01 * root / (2 * STEPS) * (1 + self.points_are_whole)
+        self._finest = root * FINEST_STEP
+        # The k-th total is wrong too, but by far less than the bound: errors cancel over columns.
+        self._room = self._e * (1 + 3 / root)
+
+    def reach(self, near: np.ndarray) -> np.ndarray:
+        """Return |q|², given packed rows."""
+        return near[:, -1].astype(np.float64)
+
+    def allowance(self, reach: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        stretch, slacks, offsets = super().allowance(reach)
+        return stretch * (1 + self._room) ** 2, slacks + 4 * self._room**2 * reach, offsets
+
+    def margins(self, reach: np.ndarray) -> np.ndarray:
+        return 4 * self._room * (1 + self._room) * np.sqrt(reach)
+
+    def floor(self, totals: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        moved = (2 * self._e * np.sqrt(reach) / (1 - self._e) + self._finest) * self._unit
+        return np.maximum(super().floor(totals, reach) - moved, 0) / (1 + self._e)
 
 
 class GappyProductError(ProductError):
@@ -145,4 +197,4 @@ class GappyProductError(ProductError):
 
 def are_whole(values: np.ndarray) -> bool:
     """Say whether all of these are whole numbers."""
-    return bool((np.rint(values) == values).all())
+    return all((np.rint(part) == part).all() for part in (values[:1], values))

@@ -5,9 +5,9 @@ from scipy.spatial import KDTree
 
 from knnlib.search.finders import BLOCK_CELLS, Candidates, Finder, nearest_first
 from knnlib.search.metrics import Metric
-from knnlib.search.rounding import Frame, GappyProductError, ProductError
+from knnlib.search.rounding import CLIP, Frame, GappyProductError, ProductError, Unmoved
 from knnlib.search.rowwise import in_rows, kth_at_most
-from knnlib.search.threads import blocks
+from knnlib.search.threads import blocks, run_all
 
 
 class _RoughFinder(Finder):
@@ -36,8 +36,8 @@ class _RoughFinder(Finder):
 class NarrowTree(_RoughFinder):
     """Shortlists with SciPy's kd-tree, which beats any scan on a table of a few columns."""
 
-    def __init__(self, points: np.ndarray, metric: Metric) -> None:
-        super().__init__(points, metric)
+    def __init__(self, points: np.ndarray, metric: Metric, n_threads: int) -> None:
+        super().__init__(points, metric, n_threads)
         self._tree = KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
     def block_size(self, width: int) -> int:
@@ -58,18 +58,21 @@ class MatrixProduct(_RoughFinder):
 
     uses_blas = True
 
-    def __init__(self, points: np.ndarray, metric: Metric) -> None:
-        super().__init__(points, metric)
-        self._frame = Frame(points, metric)
-        self._lay_out()
+    def __init__(self, points: np.ndarray, metric: Metric, n_threads: int) -> None:
+        super().__init__(points, metric, n_threads)
+        self._lay_out(n_threads if points.size > 2**20 else 1)
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, n_threads: int) -> None:
         n_points, n_columns = self.points.shape
+        self._frame = Frame(self.points, self.metric)
         self._rows = np.empty((n_points, n_columns + 1), np.float32)
         self._error = ProductError(self.metric, self._frame, self.points)
-        for part in blocks(n_points, BLOCK_CELLS // 4 // n_columns + 1):
+
+        def place(part: slice) -> None:
             self._rows[part, :-1] = near = self._frame.place(self.points[part], np.float64)
             self._rows[part, -1] = self._error.reach(near)
+
+        run_all(place, blocks(n_points, BLOCK_CELLS // 2 // n_columns + 1), n_threads)
 
     def _factors(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the queries' side of the product, and their reach."""
@@ -98,12 +101,12 @@ class MatrixProduct(_RoughFinder):
         factors, reach = self._factors(queries)
         stretch, slacks, offsets = self._error.allowance(reach)
         n_points, n_columns = self.points.shape
-        cut_offs, places, totals = np.empty(len(queries), np.float32), [], []
+        cut_offs, places, totals = np.empty(len(queries), factors.dtype), [], []
         # The totals of a few queries fit in the cache. The rest is done for many at once, because
         # threads that make small calls spend their time handing over the interpreter.
         step = max(32, min(3 * n_columns, 256), 2 * BLOCK_CELLS // n_points)
         # Untouched memory is free, and having held this much, malloc keeps its pages between calls.
-        space = np.empty(max(min(step, len(queries)) * n_points, 2**21), np.float32)
+        space = np.empty(max(min(step, len(queries)) * n_points, 2**21), factors.dtype)
         for part in blocks(len(queries), step):
             rough, offset = self._totals(factors[part], queries[part], space), offsets[part]
             kth = (kth_at_most(rough, k) + offset).clip(0, 1e38)
@@ -123,10 +126,44 @@ class MatrixProduct(_RoughFinder):
         return self._candidates(points, distances, self._error.floor(limits, reach) * ~crowded)
 
 
+class PlainProduct(MatrixProduct):
+    """The same in float64 on the points as they lie, for too few queries to repay a copy."""
+
+    def _lay_out(self, n_threads: int) -> None:
+        n_points, n_columns = self.points.shape
+        self._frame = Unmoved(n_columns)
+        self._error = ProductError(self.metric, self._frame, self.points, 2.0**-53)
+        self._rows, self._lengths = self.points, np.empty(n_points)
+
+        def measure(part: slice) -> None:
+            self._lengths[part] = self._error.reach(self._rows[part])
+
+        run_all(measure, blocks(n_points, 8 * BLOCK_CELLS // n_columns + 1), n_threads)
+        if self._lengths.max() > CLIP**2:
+            self._rows = self._frame.place(self.points, np.float64)
+            measure(slice(None))
+
+    def _factors(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        near = self._frame.place(queries, np.float64)
+        return -2 * near, self._error.reach(near)
+
+    def _totals(self, factors: np.ndarray, queries: np.ndarray, space: np.ndarray) -> np.ndarray:
+        totals = super()._totals(factors, queries, space)
+        totals += self._lengths
+        return totals
+
+    def serves(self, width: int) -> bool:
+        return False  # Far from the origin all totals blur, and no list would be long enough.
+
+    def is_worth_threads(self, n_queries: int, k: int) -> bool:
+        return False  # Each would read every point. BLAS shares out the points instead.
+
+
 class GappyProduct(MatrixProduct):
     """The same where cells are missing. A total is a mean over the columns that both rows have."""
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, n_threads: int) -> None:
+        self._frame = Frame(self.points, self.metric)
         self._error = GappyProductError(self.metric, self._frame, self.points)
         self._categories = np.flatnonzero(self.metric.caps == 1)
         self._codes = self.points[:, self._categories].T.astype(np.float32, order="C")

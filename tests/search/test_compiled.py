@@ -5,9 +5,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from knnlib import KNNRegressor, NearestNeighbors
-from knnlib.search import planner
+from knnlib.search import make_metric, planner
+from knnlib.search.compiled.scan import PackedScan, ProductScan, Scan
 from knnlib.search.compiled.simd import LANES
+from knnlib.search.compiled.tree import KdTree
 from knnlib.search.finders import Exhaustive
+from knnlib.search.rounding import STEPS
 from tests.search.awkward import TABLES
 
 GEOMETRIC = [("euclidean", 2), ("manhattan", 2), ("chebyshev", 2), ("minkowski", 3), ("cosine", 2)]
@@ -33,6 +36,7 @@ def compare(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(planner, "FEW_PAIRS", 0)
             patch.setattr(planner, "LESSON_PAIRS", 0)
+            patch.setattr(planner, "PLAIN_QUERIES", 0)
             found = ask(model)
         assert model._index._planner._compiled is not None
         for ours, theirs in zip(found, expected, strict=True):
@@ -94,3 +98,53 @@ def test_a_short_list_for_the_first_row_is_not_taken_for_complete(compare):
     X[0] = 1e14
     model = NearestNeighbors(metric="minkowski", p=3, algorithm="brute").fit(X)
     compare(model, lambda model: model.kneighbors(), exact=False)
+
+
+def assert_keeps_its_promise(kind, X, queries, k, width):
+    """Check that distances are exact, and that no point under a query's floor is left out."""
+    metric = make_metric("euclidean")
+    metric.fit(X)
+    points, distances, floor = kind(X, metric, 1).find(queries, k, width)
+    for near, measured, least, truth in zip(
+        points, distances, floor, metric.pairwise(queries, X), strict=True
+    ):
+        listed = near[measured < np.inf]
+        assert len(set(listed)) == len(listed)
+        assert_array_equal(measured[: len(listed)], np.sort(truth[listed]))
+        assert np.delete(truth, listed).min() >= least
+    return distances, floor
+
+
+@pytest.mark.parametrize("kind", [ProductScan, PackedScan])
+@pytest.mark.parametrize("name", TABLES)
+def test_both_product_scans_on_any_processor(kind, name):
+    rng = np.random.default_rng(1)
+    for n_columns in (9, 200):
+        rows = TABLES[name](rng, (1030, n_columns))
+        assert_keeps_its_promise(kind, rows[31:], rows[:31], k=7, width=32)
+
+
+def test_the_bound_holds_where_two_points_round_apart_in_every_column():
+    signs, metric = np.tile([1, -1], 128), make_metric("euclidean")
+    X = np.zeros((100, 256))
+    # Both are STEPS long, so a step is 1: they round to 0 and 12 steps from a common point.
+    X[1:3] = STEPS / 16 + np.outer([0.45, 11.55], signs)
+    metric.fit(X)
+    scan = PackedScan(X, metric, 1)
+    packed = scan._place(X[1:3])
+    gaps = np.subtract(*packed.view(np.int16)[:, :256])
+    assert_array_equal(abs(gaps), 12)
+    rough = np.array([(12 * 16 / scan.frame.unit) ** 2])
+    assert 10 * 16 < scan.error.floor(rough, scan.error.reach(packed[:1])) <= 11.1 * 16
+
+
+@pytest.mark.parametrize("kind", [Scan, PackedScan, KdTree])
+def test_ties_far_beyond_k_are_listed_in_one_pass_if_there_is_room(kind):
+    rng = np.random.default_rng(0)
+    rows = np.hstack([np.eye(30)[rng.integers(30, size=3020)] for _ in range(3)])
+    rows = rng.permutation(np.unique(rows, axis=0))
+    distances, floor = assert_keeps_its_promise(kind, rows[20:], rows[:20], k=30, width=512)
+    assert (floor > distances[:, 29]).all()
+    assert (distances == distances[:, 29:30]).sum(axis=1).min() > 200
+    distances, floor = assert_keeps_its_promise(kind, rows[20:], rows[:20], k=30, width=128)
+    assert (floor <= distances[:, 29]).all()

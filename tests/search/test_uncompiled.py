@@ -9,7 +9,7 @@ from knnlib import KNNRegressor, NearestNeighbors
 from knnlib.search.finders import Exhaustive
 from knnlib.search.metrics import Metric
 from knnlib.search.planner import Planner
-from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree
+from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree, PlainProduct
 from tests.search.awkward import TABLES
 
 SETTINGS = [
@@ -19,6 +19,8 @@ SETTINGS = [
     ],
     (MatrixProduct, "euclidean"),
     (MatrixProduct, "cosine"),
+    (PlainProduct, "euclidean"),
+    (PlainProduct, "cosine"),
     (GappyProduct, "nan_euclidean"),
 ]
 
@@ -26,7 +28,7 @@ SETTINGS = [
 @pytest.fixture
 def use(monkeypatch):
     def only(kind):
-        monkeypatch.setattr(Planner, "choose", lambda self, *_: kind(self.points, self.metric))
+        monkeypatch.setattr(Planner, "choose", lambda self, *_: kind(self.points, self.metric, 2))
 
     return only
 
@@ -51,6 +53,23 @@ def test_awkward_tables(use, name, kind, metric):
             rows[rng.random(rows.shape) < 0.3] = rows[0] = rows[-1] = np.nan
         p = 7 if metric == "minkowski" else 2
         assert_same_as_measuring_everything(use, kind, rows, metric=metric, p=p)
+
+
+def test_a_stray_huge_row_is_found_from_beside_it(use):
+    rows = np.random.default_rng(0).normal(size=(700, 30))
+    rows[:100, 0] = rows[102:110, 0] = 1e200
+    rows[100::3, 0] = 0  # So that the metric's sample finds nothing to rescale.
+    assert_same_as_measuring_everything(use, PlainProduct, rows)
+
+
+def test_a_few_queries_on_a_large_table_need_no_compiling(monkeypatch):
+    rows = np.random.default_rng(0).normal(size=(50_000, 30))
+    model = NearestNeighbors(1).fit(rows)
+    monkeypatch.setattr(Exhaustive, "find", None)
+    assert_array_equal(model.kneighbors(rows[:40])[1][:, 0], np.arange(40))
+    assert model._index._planner._compiled is None
+    model.kneighbors(rows[:40])
+    assert model._index._planner._compiled is not None
 
 
 def test_gaps_among_categories_old_and_new(use):

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from knnlib.search.compiled.scan import ProductScan, Scan
-from knnlib.search.compiled.simd import LANES
+from knnlib.search.compiled.scan import PackedScan, ProductScan, Scan
+from knnlib.search.compiled.simd import HAS_PAIR_PRODUCTS, LANES, SCAN_LANES
 from knnlib.search.compiled.tiled import TiledFinder
 from knnlib.search.compiled.tree import BallTree, KdTree
 from knnlib.search.metrics import Formula, Metric
@@ -34,25 +34,27 @@ class Chooser:
             self._queries_so_far += max(len(queries), 4)
             name = "kd_tree" if self._tree_is_cheaper(queries, k) else "brute"
         if name not in self._built:
-            wide = self.metric.formula == Formula.EUCLIDEAN and self.points.shape[1] >= 8
-            kinds = {
-                "brute": ProductScan if wide else Scan,
-                "kd_tree": KdTree,
-                "ball_tree": BallTree,
-            }
+            kinds = {"brute": self._scan_kind(), "kd_tree": KdTree, "ball_tree": BallTree}
             self._built[name] = kinds[name](self.points, self.metric, n_threads)
         return self._built[name]
+
+    def _scan_kind(self) -> type[Scan]:
+        if self.metric.formula != Formula.EUCLIDEAN or self.points.shape[1] < 8:
+            return Scan
+        return PackedScan if HAS_PAIR_PRODUCTS else ProductScan
 
     def _tree_is_cheaper(self, queries: np.ndarray, k: int) -> bool:
         if not self.metric.has_geometry:
             return False
         n_points, n_columns = self.points.shape
-        n_tiles, size = n_points / LANES, n_columns * LANES / 64
-        arithmetic = 0.0
+        n_tiles, arithmetic = n_points / LANES, 0.0
         if self.metric.formula == Formula.MINKOWSKI:
-            arithmetic = size * (200 if self.metric.p % 1 else self.metric.p)
+            arithmetic = n_columns * (200 if self.metric.p % 1 else self.metric.p)
+        # In narrow registers, a scan in floats gains less from sharing its tiles.
+        slowness = 1 if SCAN_LANES == LANES or self._scan_kind() is PackedScan else 2.8
+        scan = n_tiles * (slowness * (1.5 + 0.55 * n_columns) + arithmetic)
         # A scan meets the nearest points late, so it lists many more on the way.
-        scan = n_tiles * (1.5 + 0.55 * size + arithmetic) + 12 * k * math.log(n_points / k)
+        scan += 12 * k * math.log(n_points / k)
         build = n_points * math.log2(n_tiles + 1) * (6 + 0.25 * n_columns)
         build *= ("kd_tree" not in self._built) / self._queries_so_far
         if build > scan:
@@ -61,7 +63,7 @@ class Chooser:
             return n_columns <= 6
         # A scan shares each tile among many queries. A tree fetches it again for each one.
         fetch = 2.7 if n_points * n_columns < 2**22 else 6
-        visit = 15 + fetch * size + arithmetic
+        visit = 15 + fetch * n_columns + arithmetic
         return build + self._fraction_visited(queries, k) * n_tiles * visit < scan
 
     def _fraction_visited(self, queries: np.ndarray, k: int) -> float:

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from knnlib.search.compiled.jit import helper, kernel
-from knnlib.search.compiled.layout import ROW_BITS
-from knnlib.search.compiled.shortlist import total_in
+from knnlib.search.compiled.lists import place_in, total_in
 from knnlib.search.metrics import INCOMPARABLE, Formula
 
 
@@ -60,35 +59,23 @@ def _distance(formula: Any, p: Any, weights: Any, caps: Any, a: Any, b: Any) -> 
 
 
 @kernel
-def count_listed(keys: Any, limits: Any) -> int:
-    """Return the length of the longest shortlist."""
-    longest = 0
-    for query in range(len(keys)):
-        while longest < keys.shape[1] and total_in(keys[query, longest]) <= limits[query]:
-            longest += 1
-    return longest
-
-
-@kernel
 def measure(
     metric: Any,
     points: Any,
     order: Any,
     queries: Any,
     keys: Any,
-    limits: Any,
+    lengths: Any,
     found: Any,
     distances: Any,
 ) -> None:
     """Fill ``found`` and ``distances`` with each query's shortlisted points, nearest first."""
     formula, p, weights, caps, exact_unit = metric
     for query in range(len(queries)):
-        length = 0
+        length = lengths[query]
         for i in range(found.shape[1]):
-            listed = total_in(keys[query, i]) <= limits[query]
-            found[query, i] = order[np.uint64(keys[query, i] & ROW_BITS)] if listed else 0
+            found[query, i] = order[place_in(keys[query, i])] if i < length else 0
             distances[query, i] = np.inf
-            length += listed
         if exact_unit:
             for i in range(length):
                 distances[query, i] = np.sqrt(np.float64(total_in(keys[query, i]))) * exact_unit

@@ -62,10 +62,15 @@ class kernel:
         return self.variants[types](*arguments)
 
 
-def helper(function: Callable[..., Any]) -> Any:
+def helper(function: Callable[..., Any], fastmath: Any = False) -> Any:
     """Compile a function into the kernels that call it."""
     options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
-    return numba.njit(**options)(function)
+    return numba.njit(fastmath=fastmath, **options)(function)
+
+
+def in_any_order(function: Callable[..., Any]) -> Any:
+    """Compile a helper whose sums may be taken in any order, and so in vectors."""
+    return helper(function, {"reassoc", "nsz"})
 
 
 def cache_folder() -> str | None:

@@ -4,29 +4,62 @@ from typing import Any
 
 import numpy as np
 
-from knnlib.search.compiled.jit import helper, kernel
+from knnlib.search.compiled.jit import helper, in_any_order, kernel
 from knnlib.search.compiled.simd import LANES
-from knnlib.search.rounding import CLIP
+from knnlib.search.rounding import CLIP, FINEST_STEP, STEPS
 
 ROW_BITS = 0xFFFFFFFF
+
+
+@helper
+def _placed(value: Any, centre: Any, scale: Any) -> Any:
+    """Move one number as ``Frame.place`` would."""
+    value = (value - centre) * scale
+    return CLIP if value > CLIP else -CLIP if value < -CLIP else value
 
 
 @kernel
 def fill_tiles(
     points: Any, order: Any, centre: Any, scale: Any, tiles: Any, first: int, last: int
 ) -> None:
-    """Copy points into tiles as ``Frame.place`` would. Spare lanes repeat the last point."""
-    last_place = np.uint64(len(order) - 1)
+    """Copy placed points into tiles. Spare lanes repeat the last point."""
+    last_place, lanes = np.uint64(len(order) - 1), tiles.shape[2]
     for tile in range(first, last):
-        for start in range(0, LANES, 8):  # The processor can read ahead in only a few rows.
+        for start in range(0, lanes, 8):  # The processor can read ahead in only a few rows.
             for j in range(np.uint64(points.shape[1])):
                 middle, factor = centre[j], scale[j]
                 for step in range(8):
                     lane = np.uint64(start + step)
-                    row = np.uint64(order[min(np.uint64(tile * LANES) + lane, last_place)])
-                    value = (points[row, j] - middle) * factor
-                    value = CLIP if value > CLIP else -CLIP if value < -CLIP else value
-                    tiles[tile, j, lane] = value
+                    row = np.uint64(order[min(np.uint64(tile * lanes) + lane, last_place)])
+                    tiles[tile, j, lane] = _placed(points[row, j], middle, factor)
+
+
+@in_any_order
+def _squared_length(values: Any) -> float:
+    total = 0.0
+    for j in range(np.uint64(len(values))):
+        total += values[j] * values[j]
+    return total
+
+
+@kernel
+def pack_rows(points: Any, frame: Any, keep_whole: bool, wholes: Any, rows: Any, near: Any) -> None:
+    """Round placed points to whole numbers of steps, as ``PackedError`` describes.
+
+    ``wholes`` is ``rows`` seen as int16. Each row ends in two floats: its step and squared length.
+    """
+    centre, scale = frame
+    for row in range(np.uint64(len(points))):
+        for j in range(np.uint64(len(near))):
+            near[j] = _placed(points[row, j], centre[j], scale[j])
+        step = np.float32(max(np.sqrt(_squared_length(near)) / STEPS, FINEST_STEP))
+        if keep_whole:  # Up to a power of two, which divides exactly.
+            step = np.int32(step.view(np.int32) + 0x7FFFFF & 0x7F800000).view(np.float32)
+        per_step = 1 / np.float64(step)
+        for j in range(np.uint64(len(near))):
+            near[j] = np.rint(near[j] * per_step)
+            wholes[row, j] = np.int32(near[j])
+        rows[row, -2], rows[row, -1] = step, _squared_length(near) * step * step
 
 
 @helper

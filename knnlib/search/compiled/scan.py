@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from knnlib.search.compiled import shortlist, terms
+from knnlib.search.compiled import layout, shortlist, terms
+from knnlib.search.compiled.lists import Shortlists
+from knnlib.search.compiled.simd import SCAN_LANES
 from knnlib.search.compiled.tiled import TiledFinder
 from knnlib.search.metrics import Formula, Metric
-from knnlib.search.rounding import ProductError
+from knnlib.search.rounding import PackedError, ProductError
 
 
 class Scan(TiledFinder):
     """Measures the differences in every column. It serves every metric with a formula."""
+
+    lanes = SCAN_LANES
 
     def __init__(
         self, points: np.ndarray, metric: Metric, n_threads: int, dtype: Any = np.float32
@@ -30,13 +34,14 @@ class Scan(TiledFinder):
         return self._make_tiles(self.points.shape[1])
 
     def first_width(self, k: int) -> int:
-        # A long list costs far less than a second scan, and counts of mismatches always tie.
-        return super().first_width(4 * k + 32 if self.metric.formula == Formula.HAMMING else k + 20)
+        # Room for ties costs next to nothing, unlike a second scan.
+        return super().first_width(2 * k + 100)
 
-    def _shortlist(self, near: np.ndarray, lists: shortlist.Shortlists) -> None:
+    def _shortlist(self, near: np.ndarray, lists: Shortlists) -> None:
         if_none = 1.0 if self.metric.formula == Formula.GOWER else math.inf
+        fours = near.reshape(-1, 4, near.shape[1]).swapaxes(1, 2).ravel()
         shortlist.scan(
-            self.term, self._shared, if_none, self._caps, self.tiles, self._stride, near, lists
+            self.term, self._shared, if_none, self._caps, self.tiles, self._stride, fours, lists
         )
 
     def _sharper(self) -> "Scan | None":
@@ -57,8 +62,46 @@ class ProductScan(Scan):
         super()._fill(tiles, part)
         tiles[part, -1] = np.einsum("ijk,ijk->ik", tiles[part, :-1], tiles[part, :-1])
 
-    def _shortlist(self, near: np.ndarray, lists: shortlist.Shortlists) -> None:
+    def _shortlist(self, near: np.ndarray, lists: Shortlists) -> None:
         super()._shortlist(np.column_stack([-2 * near, np.ones(len(near), near.dtype)]), lists)
+
+    def _sharper(self) -> Scan:
+        return Scan(self.points, self.metric, self.n_threads)
+
+
+class PackedScan(Scan):
+    """The same in 16-bit whole numbers, which an x86 processor multiplies twice as fast.
+
+    A float32 of a tile or a query holds two of them.
+    """
+
+    _sharp_enough = 0.99
+
+    def __init__(self, points: np.ndarray, metric: Metric, n_threads: int) -> None:
+        super().__init__(points, metric, n_threads)
+        self._caps = self._caps[:-2]
+
+    def _lay_out(self) -> np.ndarray:
+        self.term = terms.PackedProducts(*self.term)
+        self.error = error = PackedError(self.metric, self.frame, self.points)
+        self._keep_whole, self._row_size = error.points_are_whole, (self.points.shape[1] + 5) // 2
+        return self._make_tiles(self._row_size)
+
+    def _pack(self, points: np.ndarray, n_rows: int) -> np.ndarray:
+        rows, near = np.zeros((n_rows, self._row_size), np.float32), np.empty(points.shape[1])
+        frame = self.frame.centre, self.frame.scale
+        layout.pack_rows(points, frame, self._keep_whole, rows.view(np.int16), rows, near)
+        return rows
+
+    def _fill(self, tiles: np.ndarray, part: slice) -> None:
+        first, last = part.start * self.lanes, part.stop * self.lanes
+        rows = self._pack(self.points[first:last], last - first).view(np.int32)
+        tiles.view(np.int32)[part] = rows.reshape(-1, self.lanes, self._row_size).swapaxes(1, 2)
+
+    def _place(self, queries: np.ndarray) -> np.ndarray:
+        rows = self._pack(queries, len(queries))
+        rows[:, -2] *= -2
+        return rows
 
     def _sharper(self) -> Scan:
         return Scan(self.points, self.metric, self.n_threads)

@@ -1,4 +1,4 @@
-"""Explicit vectors for numba: one value holds a number for each of the ``LANES`` points of a tile.
+"""Explicit vectors for numba: one value holds a number for each point of a tile.
 
 Left to itself, the compiler keeps a tile's running totals in memory. These stay in registers.
 LLVM splits a vector to fit whichever processor it compiles for.
@@ -18,8 +18,12 @@ from knnlib.search.compiled.jit import PROCESSOR
 # Numba's own annotation counts the typing context among an intrinsic's arguments.
 intrinsic: Any = extending.intrinsic
 
-# Four queries' totals must fit in the registers together.
-LANES = 64 if "+avx512f" in PROCESSOR[2] else 16
+# The points in a tree's tile.
+LANES = 64
+# The points in a scan's tile, whose totals for four queries must fit in the registers together.
+SCAN_LANES = 64 if "+avx512f" in PROCESSOR[2] else 16
+_REGISTER = 16 if "+avx512f" in PROCESSOR[2] else 8
+HAS_PAIR_PRODUCTS = "+avx2" in PROCESSOR[2]
 # A sorted list of candidates grows in steps of this many.
 KEYS = 8
 
@@ -27,18 +31,18 @@ _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
 class Vector(types.Type):
-    """The numba type of ``LANES`` floats."""
+    """The numba type of so many floats."""
 
-    def __init__(self, dtype: types.Float) -> None:
-        self.dtype = dtype
-        super().__init__(f"Vector({dtype})")
+    def __init__(self, dtype: types.Float, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Vector({dtype}, {count})")
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         element = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(element, LANES))
+        super().__init__(manager, vector, ir.VectorType(element, vector.count))
 
 
 def _shuffle(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, places: Any) -> ir.Value:
@@ -55,7 +59,7 @@ class Lanes:
     """A vector while code is being generated: each operation on it emits an instruction."""
 
     def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
-        self.builder, self.value = builder, value
+        self.builder, self.value, self.count = builder, value, value.type.count
 
     def _like(self, other: Any) -> ir.Value:
         """Return a vector, a compiled number or a Python number as a vector of this type."""
@@ -67,13 +71,14 @@ class Lanes:
         elif other.type != element:
             narrow = isinstance(element, ir.FloatType)
             other = (self.builder.fptrunc if narrow else self.builder.fpext)(other, element)
-        return _spread(self.builder, other, self.value.type.count)
+        return _spread(self.builder, other, self.count)
 
     def _emit(self, instruction: str, other: Any) -> "Lanes":
         emit = getattr(self.builder, instruction)
         return Lanes(self.builder, emit(self.value, self._like(other), flags=["contract"]))
 
-    def _call(self, name: str, *others: Any) -> "Lanes":
+    def call(self, name: str, *others: Any, flags: tuple[str, ...] = ()) -> "Lanes":
+        """Apply one of LLVM's own functions."""
         kind = self.value.type
         values = [self.value, *map(self._like, others)]
         function = cgutils.get_or_insert_function(
@@ -81,7 +86,7 @@ class Lanes:
             ir.FunctionType(kind, [kind] * len(values)),
             f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}",
         )
-        return Lanes(self.builder, self.builder.call(function, values))
+        return Lanes(self.builder, self.builder.call(function, values, fastmath=flags))
 
     def __add__(self, other: Any) -> "Lanes":
         return self._emit("fadd", other)
@@ -96,18 +101,44 @@ class Lanes:
         return self._emit("fdiv", other)
 
     def __abs__(self) -> "Lanes":
-        return self._call("fabs")
+        return self.call("fabs")
 
     def __pow__(self, power: ir.Value) -> "Lanes":
         if not isinstance(power.type, ir.IntType):
-            return self._call("pow", power)
+            return self.call("pow", power)
         product = cgutils.alloca_once_value(self.builder, self.value)
         with cgutils.for_range(self.builder, power, start=power.type(1)):
             self.builder.store(self.builder.fmul(self.builder.load(product), self.value), product)
         return Lanes(self.builder, self.builder.load(product))
 
     def sqrt(self) -> "Lanes":
-        return self._call("sqrt")
+        return self.call("sqrt")
+
+    def plus_pair_products(self, first: "Lanes", second: Any) -> "Lanes":
+        """Read this as int32 and the others as pairs of int16, and add each pair's dot product.
+
+        LLVM makes one or two x86 instructions of all this.
+        """
+        builder, count = self.builder, 2 * self.count
+        products = builder.mul(
+            *(
+                builder.sext(
+                    builder.bitcast(self._like(side), ir.VectorType(ir.IntType(16), count)),
+                    ir.VectorType(_INT32, count),
+                )
+                for side in (first, second)
+            )
+        )
+        sums = builder.add(
+            *(_shuffle(builder, products, products, range(odd, count, 2)) for odd in (0, 1))
+        )
+        totals = builder.add(builder.bitcast(self.value, sums.type), sums)
+        return Lanes(builder, builder.bitcast(totals, self.value.type))
+
+    def from_int32(self) -> "Lanes":
+        """Turn the totals of ``plus_pair_products`` into floats."""
+        whole = self.builder.bitcast(self.value, ir.VectorType(_INT32, self.count))
+        return Lanes(self.builder, self.builder.sitofp(whole, self.value.type))
 
     def test(self, comparison: str, other: Any) -> ir.Value:
         """Compare lane by lane. Every comparison with NaN is false."""
@@ -128,7 +159,7 @@ class Lanes:
 
     def folded(self, count: int) -> "Lanes":
         """Fold the vector in half, keeping the smaller numbers, until ``count`` are left."""
-        size = self.value.type.count
+        size = self.count
         if size <= count:
             return self
         low, high = (
@@ -174,15 +205,16 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, place: Any, coun
     )
 
 
-@intrinsic
-def load(typer: Any, array: Any, row: Any) -> Any:
-    """Read a row from a contiguous array whose last axis is ``LANES`` long, counting all rows."""
+@intrinsic(prefer_literal=True)
+def load(typer: Any, array: Any, row: Any, lanes: Any) -> Any:
+    """Read a row from a contiguous array whose last axis is ``lanes`` long, counting all rows."""
+    count = lanes.literal_value
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        place = builder.mul(values[1], _INT64(LANES))
-        return builder.load(_address(context, builder, array, values[0], place, LANES), align=4)
+        place = builder.mul(values[1], _INT64(count))
+        return builder.load(_address(context, builder, array, values[0], place, count), align=4)
 
-    return Vector(array.dtype)(array, types.int64), generate
+    return Vector(array.dtype, count)(array, types.int64, lanes), generate
 
 
 @intrinsic
@@ -190,50 +222,53 @@ def store(typer: Any, array: Any, row: Any, vector: Any) -> Any:
     """Write where ``load`` reads."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        place = builder.mul(values[1], _INT64(LANES))
-        builder.store(
-            values[2], _address(context, builder, array, values[0], place, LANES), align=4
-        )
+        place = builder.mul(values[1], _INT64(vector.count))
+        address = _address(context, builder, array, values[0], place, vector.count)
+        builder.store(values[2], address, align=4)
 
     return types.void(array, types.int64, vector), generate
 
 
-@intrinsic
-def zeros_for(typer: Any, array: Any) -> Any:
+@intrinsic(prefer_literal=True)
+def zeros_for(typer: Any, array: Any, lanes: Any) -> Any:
     """Return a vector of zeros of an array's type."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return ir.Constant(context.get_value_type(signature.return_type), None)
 
-    return Vector(array.dtype)(array), generate
+    return Vector(array.dtype, lanes.literal_value)(array, lanes), generate
 
 
 @intrinsic
-def insert_sorted(typer: Any, lists: Any, row: Any, key: Any) -> Any:
-    """Insert a key into a sorted row of int64, dropping the largest, with no branch to mispredict.
+def insert_sorted(typer: Any, lists: Any, row: Any, length: Any, key: Any) -> Any:
+    """Insert a key into the sorted start of a row, and return the largest, which drops out.
 
-    Each place takes ``min(itself, max(its predecessor, key))``.
+    Each place takes ``min(itself, max(its predecessor, key))``, with no branch to mispredict.
+    The keys are float64, because few processors have a minimum of 64-bit integers.
     """
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         array = context.make_array(lists)(context, builder, values[0])
-        width = builder.extract_value(array.shape, 1)
-        start = builder.mul(values[1], width)
-        keys = _spread(builder, values[2], KEYS)
-        previous = cgutils.alloca_once_value(builder, keys)
-        with cgutils.for_range_slice(builder, start, builder.add(start, width), _INT64(KEYS)) as (
-            place,
-            _,
-        ):
+        start = builder.mul(values[1], builder.extract_value(array.shape, 1))
+        keys = Lanes(builder, _spread(builder, values[3], KEYS))
+        previous = cgutils.alloca_once_value(builder, keys.value)
+        places = start, builder.add(start, values[2]), _INT64(KEYS)
+        with cgutils.for_range_slice(builder, *places) as (place, _):
             address = _address(context, builder, lists, values[0], place, KEYS)
             old = builder.load(address, align=8)
             before = _shuffle(builder, builder.load(previous), old, range(KEYS - 1, 2 * KEYS - 1))
-            larger = builder.select(builder.icmp_signed(">", before, keys), before, keys)
-            new = builder.select(builder.icmp_signed("<", old, larger), old, larger)
-            builder.store(new, address, align=8)
+            # With ``at_most``, LLVM would make a masked store, which is slow on AMD processors.
+            new = (
+                Lanes(builder, before)
+                .at_least(keys)
+                .call("minnum", Lanes(builder, old), flags=("nnan",))
+            )
+            builder.store(new.value, address, align=8)
             builder.store(old, previous)
+        largest = Lanes(builder, builder.load(previous)).at_least(keys).value
+        return builder.extract_element(largest, _INT32(KEYS - 1))
 
-    return types.void(lists, types.int64, types.int64), generate
+    return types.float64(lists, types.int64, types.int64, types.float64), generate
 
 
 @intrinsic
@@ -259,7 +294,7 @@ def lanes_below(vector: Lanes, limit: Any) -> Any:
 @traced(types.int64)
 def any_below(vector: Lanes, limit: Any) -> Any:
     """Return whether ``lanes_below`` would be other than 0, in fewer instructions."""
-    return _bits(vector.builder, vector.folded(LANES // 4).test("<", limit))
+    return _bits(vector.builder, vector.folded(_REGISTER).test("<", limit))
 
 
 @traced(types.int64)
@@ -272,17 +307,17 @@ def lowest_lanes(vector: Lanes) -> Any:
 @traced()
 def struck_out(vector: Lanes, lane: Any) -> Lanes:
     """Return the vector with infinity in one lane."""
-    builder = vector.builder
-    others = builder.trunc(builder.not_(builder.shl(_INT64(1), lane)), ir.IntType(LANES))
-    return vector.where(builder.bitcast(others, ir.VectorType(ir.IntType(1), LANES)), float("inf"))
+    places = ir.Constant(vector.value.type, list(map(float, range(vector.count))))
+    number = vector.builder.sitofp(lane, places.type.element)
+    return vector.where(Lanes(vector.builder, places).test("!=", number), float("inf"))
 
 
 @traced(types.float32)
 def kth_bound(vector: Lanes, k: Any) -> Any:
-    """Return a number that at least k lanes do not exceed, for k up to half of ``LANES``."""
-    builder, pairs = vector.builder, vector.folded(LANES // 2)
+    """Return a number that at least k lanes do not exceed, for k up to half of the lanes."""
+    builder, pairs = vector.builder, vector.folded(vector.count // 2)
     ranks = Lanes(builder, ir.Constant(pairs.value.type, None))
-    for lane in range(LANES // 2):
+    for lane in range(pairs.count):
         ranks = (ranks + 1).where(
             pairs.test(">=", builder.extract_element(pairs.value, _INT32(lane))), ranks
         )

@@ -21,6 +21,9 @@ class Absolutes(NamedTuple):
     def add_pair(self, total: Lanes, column: Lanes, value: Any, cap: Any) -> Lanes:
         return self.add(total, column - value, cap)
 
+    def finish(self, total: Lanes, steps: Lanes, lengths: Lanes, step: Any) -> Lanes:
+        return total
+
     def to_distance(self, total: Lanes) -> Lanes:
         return total
 
@@ -38,6 +41,16 @@ class Products(Absolutes):
 
     def add_pair(self, total: Lanes, column: Lanes, value: Any, cap: Any) -> Lanes:
         return total + column * value
+
+
+class PackedProducts(Absolutes):
+    """The same in whole numbers, two columns at a time. Each row has its own size of step."""
+
+    def add_pair(self, total: Lanes, column: Lanes, value: Any, cap: Any) -> Lanes:
+        return total.plus_pair_products(column, value)
+
+    def finish(self, total: Lanes, steps: Lanes, lengths: Lanes, step: Any) -> Lanes:
+        return lengths + total.from_int32() * (steps * step)
 
 
 class Maxima(Absolutes):
@@ -78,6 +91,11 @@ class Shared(Absolutes):
 @traced()
 def add_column(term: Absolutes, total: Lanes, column: Lanes, value: Any, cap: Any) -> Lanes:
     return term.add_pair(total, column, value, cap)
+
+
+@traced()
+def finish(term: Absolutes, total: Lanes, steps: Lanes, lengths: Lanes, step: Any) -> Lanes:
+    return term.finish(total, steps, lengths, step)
 
 
 @traced()

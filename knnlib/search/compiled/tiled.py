@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from knnlib.search.compiled import exact, layout, terms
-from knnlib.search.compiled.shortlist import EMPTY_KEY, NO_LIMIT, Shortlists
+from knnlib.search.compiled import exact, layout, lists, terms
+from knnlib.search.compiled.lists import EMPTY_KEY, NO_LIMIT, Shortlists
 from knnlib.search.compiled.simd import KEYS, LANES
 from knnlib.search.finders import BLOCK_CELLS, Candidates, Finder
 from knnlib.search.metrics import Formula, Metric
@@ -37,12 +37,16 @@ def aligned_empty(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
 class TiledFinder(Finder):
     """Shortlists on rounded copies of the points, in a given order, then measures exactly."""
 
+    lanes = LANES
+    # A full list whose floor is under this part of its k-th distance is rounding's fault.
+    _sharp_enough = 0.999
+
     def __init__(
         self, points: np.ndarray, metric: Metric, order: np.ndarray, n_threads: int, dtype: Any
     ) -> None:
-        super().__init__(points, metric)
+        super().__init__(points, metric, n_threads)
         assert metric.formula is not None
-        self.order, self.n_threads, self.dtype = order, n_threads, dtype
+        self.order, self.dtype = order, dtype
         self.frame = Frame(points, metric)
         self.error = DirectError(metric, self.frame, dtype)
         power = self.error.power
@@ -52,7 +56,8 @@ class TiledFinder(Finder):
         self._blurred = False
 
     def _make_tiles(self, n_columns: int) -> np.ndarray:
-        tiles = aligned_empty((-(-len(self.order) // LANES), n_columns, LANES), self.dtype)
+        n_tiles = -(-len(self.order) // self.lanes)
+        tiles = aligned_empty((n_tiles, n_columns, self.lanes), self.dtype)
         parts = blocks(len(tiles), 2**17 // tiles[0].size + 1)
         run_all(partial(self._fill, tiles), parts, self.n_threads)
         return tiles
@@ -75,7 +80,10 @@ class TiledFinder(Finder):
         by_time = max(_BLOCK_WORK // (self.points.size * slowness), 64 // slowness, 4)
         return min(BLOCK_CELLS // width, by_time, 16 * BLOCK_CELLS // self.points.shape[1])
 
-    def _shortlist(self, near: np.ndarray, lists: Shortlists) -> object:
+    def _place(self, queries: np.ndarray) -> np.ndarray:
+        return self.frame.place(queries, self.dtype)
+
+    def _shortlist(self, near: np.ndarray, shortlists: Shortlists) -> object:
         raise NotImplementedError
 
     def _sharper(self) -> "TiledFinder | None":
@@ -87,39 +95,44 @@ class TiledFinder(Finder):
         return self._sharper()
 
     def new_lists(self, reach: np.ndarray, k: int, width: int) -> Shortlists:
-        keys = aligned_empty((len(reach), width), np.int64)
-        keys.fill(EMPTY_KEY)
+        keys, head = aligned_empty((len(reach), width), np.float64), -(-(k + 1) // KEYS) * KEYS
+        keys[:, :head] = EMPTY_KEY
         stretch, slacks, offsets = self.error.allowance(reach)
+        margins = self.error.margins(reach)
         return Shortlists(
             keys,
+            np.full(len(reach), head),
             np.full(len(reach), NO_LIMIT),
+            np.full(len(reach), NO_LIMIT),
+            np.float32(stretch),
+            None if margins is None else margins.astype(np.float32),
             slacks.clip(max=NO_LIMIT).astype(np.float32),
             offsets.astype(np.float32),
-            np.float32(stretch),
             k,
+            head,
             len(self.order),
-            aligned_empty((16, LANES), self.dtype),
+            aligned_empty((16, self.lanes), self.dtype),
+            np.empty(self.lanes),
         )
 
     def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
         if self._blurred and self.sharper:
             return self.sharper.find(queries, k, width)
         n_queries, metric = len(queries), self.metric
-        near = self.frame.place(queries, self.dtype)
+        near = self._place(queries)
         near = np.concatenate([near, near[-1:].repeat(-n_queries % 4, axis=0)])
         reach = self.error.reach(near)
-        lists = self.new_lists(reach, k, width)
-        self._shortlist(near, lists)
-        keys, limits = lists.keys[:n_queries], lists.limits[:n_queries]
-        shape = n_queries, max(k, exact.count_listed(keys, limits))
+        shortlists = self.new_lists(reach, k, width)
+        self._shortlist(near, shortlists)
+        shape = n_queries, max(k, lists.close(shortlists, n_queries))
+        keys, lengths, limits = shortlists.keys, shortlists.lengths, shortlists.limits[:n_queries]
         found, distances = np.empty(shape, np.int64), np.empty(shape)
-        exact_unit = self.error.exact_unit(queries, reach, limits)
-        recipe = int(metric.formula or 0), metric.p, metric.weights, metric.caps, exact_unit
-        exact.measure(recipe, self.points, self.order, queries, keys, limits, found, distances)
+        unit = self.error.exact_unit(queries, reach, limits)
+        recipe = int(metric.formula or 0), metric.p, metric.weights, metric.caps, unit
+        exact.measure(recipe, self.points, self.order, queries, keys, lengths, found, distances)
         floor = self.error.floor(limits, reach[:n_queries])
 
-        # A full list whose floor is well under its k-th distance is rounding's fault, not a tie's.
-        n_blurred = np.count_nonzero(floor < distances[:, k - 1] * 0.999)
+        n_blurred = np.count_nonzero(floor < distances[:, k - 1] * self._sharp_enough) * (not unit)
         if n_blurred * 2 > max(n_queries, 32):
             self._blurred = True
         if n_blurred and (self._blurred or width > self.first_width(k)) and self.sharper:

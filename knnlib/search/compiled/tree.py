@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from knnlib.search.compiled import layout, shortlist
+from knnlib.search.compiled.lists import Shortlists
 from knnlib.search.compiled.simd import LANES
 from knnlib.search.compiled.tiled import TiledFinder, aligned_empty
 from knnlib.search.metrics import Metric
@@ -97,7 +98,7 @@ class KdTree(TiledFinder):
             else None
         )
 
-    def _shortlist(self, near: np.ndarray, lists: shortlist.Shortlists) -> int:
+    def _shortlist(self, near: np.ndarray, lists: Shortlists) -> int:
         path = np.empty(len(self._levels), np.int64)
         return shortlist.descend(
             self.term, self._nodes, self._levels, self._shrink, self.tiles, near, lists, path
@@ -105,7 +106,7 @@ class KdTree(TiledFinder):
 
     def visits(self, queries: np.ndarray, k: int) -> float:
         """Return how many nodes and tiles these queries read, on average."""
-        near = self.frame.place(queries, self.dtype)
+        near = self._place(queries)
         return self._shortlist(
             near, self.new_lists(self.error.reach(near), k, self.first_width(k))
         ) / len(near)
