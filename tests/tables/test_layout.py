@@ -1,5 +1,7 @@
 """However a text file is laid out, it gives the table in the clean file."""
 
+from itertools import count
+
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -95,6 +97,45 @@ def test_signs_among_many_digits(read, heading, cell, encoding, n_rows):
     table = read(text.encode(encoding))
     assert_frame_equal(table, read(text))
     assert (table[heading].dtype == "str") == cell.startswith("Ł")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "Müller Köln"),
+        ("cp1252", "año España"),
+        ("cp1252", "Genève Hélène Noël"),
+        ("cp1252", "São João"),
+        ("cp1252", "Tromsø Bærum"),
+        ("cp1252", "città età"),
+        ("cp1252", "m³ cm³"),
+        ("cp1252", "résumé £k"),
+        ("cp1250", "Wrocław płeć"),
+        ("cp1250", "Plzeň Dvořák věk"),
+        ("cp1251", "возраст цена"),
+        ("cp1253", "ηλικία τιμή"),
+        ("cp874", "อายุ ราคา"),
+        ("cp932", "年齢 東京"),
+        ("cp949", "나이 서울"),
+        ("gbk", "年龄 北京"),
+        ("big5", "年齡 台北"),
+        ("utf-8", "é"),
+    ],
+)
+def test_a_few_accented_words_among_many_plain_cells(read, encoding, words):
+    words = words.split()
+    in_names = ";".join(["id", *words]) + "".join(
+        f"\r\n{n}" + f";{n / 7:.1f}" * len(words) for n in range(80)
+    )
+    repeated = (["Smith", "London", *words] * 30, ["Lee"] * 20_000 + words)
+    in_cells = ["id,name\r\n" + "".join(map("{},{}\r\n".format, count(), c)) for c in repeated]
+    for text in (in_names, *in_cells):
+        assert_frame_equal(read(text.encode(encoding)), read(text))
+
+
+def test_files_of_two_encodings_joined_are_refused_by_line(refusal):
+    data = b"town,n\n" + "Köln,1\n".encode() * 200_000 + "Köln,2\n".encode("cp1252")
+    assert "line 200002 is not utf-8" in refusal(data)
 
 
 def test_a_guessed_code_page_is_reported_and_can_be_overruled(read, refusal):
