@@ -42,7 +42,8 @@ def _read_table(table: Any) -> tuple[pd.Index, csr_array]:
     table = pd.DataFrame(table)
     cells = table.to_numpy()
     if cells.dtype.kind in "fiub":
-        odd = cells != (marks := cells == 1)
+        marks = cells == 1
+        odd = ~marks & (cells != 0)
     else:
         odd = ~table.isin([0, 1, False, True]).to_numpy(dtype=bool)
         marks = table.isin([1, True]).to_numpy(dtype=bool)
@@ -88,10 +89,16 @@ class ItemCosine(Metric):
     """
 
     def __init__(self, bought: csr_array) -> None:
-        self._bought, self._buyers = bought, bought.T.tocsr()
-        self._sales = np.maximum(bought.sum(axis=0), 1)
+        self._sales = np.maximum(np.bincount(bought.indices, minlength=bought.shape[1]), 1.0)
+        # BLAS counts hundreds of pairs of cells while SciPy counts one pair of purchases.
+        sizes, n_cells = np.diff(bought.indptr).astype(float), np.prod(bought.shape)
+        is_full = n_cells <= 2**24 and 300 * (sizes @ sizes) > n_cells * bought.shape[1]
+        self._bought: Any = bought.astype(np.float32).toarray() if is_full else bought
+        self._buyers = self._bought.T if is_full else bought.T.tocsr()
 
     def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
         ours, theirs = queries[:, 0].astype(np.intp), points[:, 0].astype(np.intp)
-        together = (self._buyers[ours] @ self._bought).toarray()[:, theirs]
+        is_all = np.array_equal(ours, np.arange(len(self._sales)))
+        together = (self._buyers if is_all else self._buyers[ours]) @ self._bought
+        together = (together.toarray() if issparse(together) else together)[:, theirs]
         return 1 - together / np.sqrt(self._sales[ours, None] * self._sales[theirs])

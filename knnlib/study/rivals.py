@@ -7,9 +7,8 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
-from threadpoolctl import threadpool_limits
 
-from knnlib.search.threads import thread_count
+from knnlib.search.threads import thread_count, thread_pools
 from knnlib.study.labels import by_size
 from knnlib.study.model import decide
 from knnlib.study.rulers import place, plain_rulers
@@ -50,7 +49,7 @@ def rival_predictions(
         leaves = MOST_LEAF_CELLS // answers.nunique()
         forest = RandomForestClassifier(oob_score=common is not None, **trees)
         forest.set_params(max_leaf_nodes=leaves if leaves < len(rows) else None)
-    with threadpool_limits(1, "blas"), warnings.catch_warnings():
+    with thread_pools().limit(limits=1, user_api="blas"), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # nearly converged is good enough
         linear.fit(known, truth)
         # Threads would add up the trees' answers in a different order on each run.

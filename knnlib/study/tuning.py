@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from knnlib.models.scoring import Predictions
-from knnlib.search.threads import run_all, thread_count
+from knnlib.search.threads import run_all, thread_count, thread_pools
 from knnlib.study.model import Settings
 from knnlib.study.rulers import Ruler, place, plain_rulers
 from knnlib.study.scores import best_threshold, common_class
@@ -148,7 +147,7 @@ def _learn_in_each_fold(
         done()
 
     # With one thread to a product, its rounding does not depend on the number of cores.
-    with threadpool_limits(1, "blas"):
+    with thread_pools().limit(limits=1, user_api="blas"):
         run_all(learn, range(len(splits)), thread_count(None))
     return [learned[fold] for fold in range(len(splits))]
 

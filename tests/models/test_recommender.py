@@ -68,6 +68,14 @@ def test_neighbours_are_those_of_a_cosine_search_over_the_columns():
         assert_allclose(model.similar_items(item)["similarity"], 1 - distances[number])
 
 
+def test_a_wide_catalogue_of_rare_items_gives_the_same_neighbours():
+    table = small_table(0)
+    wide = table.reindex(columns=[*table, *map(str, range(2000))], fill_value=0)
+    few, many = ItemRecommender(3).fit(table), ItemRecommender(3).fit(wide)
+    for item in table:
+        pd.testing.assert_frame_equal(few.similar_items(item), many.similar_items(item))
+
+
 def test_it_beats_most_popular_on_the_cosmetics():
     table = datasets.load_cosmetics()
     rates = ItemRecommender().fit(table[:700]).hit_rate(table[700:], 2)

@@ -1,6 +1,7 @@
 """Cluster centres in place of rows."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from knnlib.models.neighbours import NearestNeighbors
 from knnlib.models.reducers.base import Reducer
 from knnlib.progress import progress
 from knnlib.search import content_order, group_rows, make_metric
-from knnlib.search.threads import thread_pools
+from knnlib.search.threads import run_all, thread_count, thread_pools
 
 
 class ClusterPrototypes(Reducer):
@@ -63,13 +64,11 @@ class ClusterPrototypes(Reducer):
         order = content_order(table, labels)
         members = [order[labels[order] == label] for label in range(len(classes))]
         quotas = self._quotas(classes.tolist(), members, order)
-        centres, sources = [], []
-        # On several threads, k-means adds up its rows in an order that varies.
-        with thread_pools().limit(limits=1):
-            for label in progress(range(len(classes)), "Clustering"):
-                rows = members[label]
-                centres.append(self._centres(table[rows], quotas[label]))
-                sources.append(rows[self._stand_ins(table[rows], centres[-1])])
+        centres = self._all_centres(table, members, quotas)
+        sources = [
+            rows[self._stand_ins(table, rows, found)]
+            for rows, found in zip(members, centres, strict=True)
+        ]
         self.prototypes_, self._sources = np.vstack(centres), np.concatenate(sources)
         if self.real_rows:
             self.sample_indices_ = self._sources = np.unique(self._sources)
@@ -90,11 +89,12 @@ class ClusterPrototypes(Reducer):
         is_single = getattr(X, "dtype", None) == np.float32
         return centres.astype(np.float32) if is_single else centres, labels
 
-    def _stand_ins(self, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    def _stand_ins(self, table: np.ndarray, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
         """Return a row for each centre: the nearest or, if only its label is needed, the first."""
         if not self.real_rows:
             return np.zeros(len(centres), int)
-        return NearestNeighbors(1).fit(rows).kneighbors(centres, return_distance=False)[:, 0]
+        search = NearestNeighbors(1).fit(table[rows])
+        return search.kneighbors(centres, return_distance=False)[:, 0]
 
     def _quotas(self, classes: list[Any], members: list[np.ndarray], order: np.ndarray) -> Any:
         """Return how many prototypes each class may have."""
@@ -118,10 +118,27 @@ class ClusterPrototypes(Reducer):
             quotas[by_content[(sizes / (quotas + 0.5))[by_content].argmax()]] += 1
         return quotas
 
+    def _all_centres(
+        self, table: np.ndarray, members: list[np.ndarray], quotas: Any
+    ) -> list[np.ndarray]:
+        """Cluster the classes side by side, since one k-means on many threads rounds by chance."""
+        centres: dict[int, np.ndarray] = {}
+
+        def cluster(label: int) -> None:
+            with thread_pools().limit(limits=1, user_api="openmp"):  # Each thread has its own.
+                centres[label] = self._centres(table[members[label]], quotas[label])
+            bar.update()
+
+        labels = range(len(members))
+        hardest_first = sorted(labels, key=lambda label: -len(members[label]) * quotas[label])
+        with progress(None, "Clustering", total=len(labels)) as bar, thread_pools().limit(limits=1):
+            run_all(cluster, hardest_first, thread_count(None))
+        return [centres[label] for label in labels]
+
     def _centres(self, rows: np.ndarray, count: int) -> np.ndarray:
         groups = group_rows(rows)
         distinct = rows[groups.first_rows]
         if count >= len(distinct):
             return distinct
-        clusters = KMeans(count, n_init=1, random_state=self.random_state)
+        clusters = KMeans(count, n_init=1, random_state=deepcopy(self.random_state))
         return clusters.fit(distinct, sample_weight=groups.sizes).cluster_centers_

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
 from knnlib import ClusterPrototypes
+from knnlib.models.reducers import prototypes
 
 
 def test_each_centre_is_the_mean_of_its_rows_duplicates_included():
@@ -20,6 +21,16 @@ def test_each_centre_is_the_mean_of_its_rows_duplicates_included():
         rows, own = X[y == label], centres[labels == label]
         nearest = cdist(rows, own).argmin(axis=1)
         assert_allclose([rows[nearest == at].mean(axis=0) for at in range(len(own))], own)
+
+
+@pytest.mark.parametrize("seed", [0, np.random.RandomState(0)])
+def test_the_number_of_threads_changes_no_bit(monkeypatch, seed):
+    X, y = np.random.default_rng(0).normal(size=(3000, 4)), np.arange(3000) % 5
+    centres = []
+    for n_threads in (1, 4):
+        monkeypatch.setattr(prototypes, "thread_count", lambda _, count=n_threads: count)
+        centres.append(ClusterPrototypes(40, random_state=seed).fit(X, y).prototypes_)
+    assert np.array_equal(*centres)
 
 
 def test_it_agrees_with_imbalanced_learn_on_clear_clusters():
