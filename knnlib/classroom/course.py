@@ -41,7 +41,7 @@ def lesson_number(file: Path) -> str:
 
 def read_notebook(file: Path) -> NotebookNode:
     """The notebook in a file, in the current format."""
-    return nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4)
+    return nbformat.reads(file.read_bytes(), as_version=4)
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:

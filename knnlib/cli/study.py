@@ -24,6 +24,8 @@ READING: dict[str, dict[str, Any]] = {
     "text": {"metavar": "COLUMN", "action": "append", "help": "read this column as categories"},
 }
 
+NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     """Add this module's commands to the `knnlib` parser."""
@@ -109,7 +111,6 @@ def _study(args: argparse.Namespace) -> int:
 def _predict(args: argparse.Namespace) -> int:
     from knnlib.study import load_study
     from knnlib.study.folder import is_study_file
-    from knnlib.study.source import NOT_TEXT
     from knnlib.study.words import counted
     from knnlib.tables import write_csv
 

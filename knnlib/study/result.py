@@ -12,7 +12,7 @@ from knnlib.study.codes import blank_codes, is_code
 from knnlib.study.labels import fold, spelt_like
 from knnlib.study.missing import named_codes
 from knnlib.study.model import Model
-from knnlib.study.source import Source, as_file, stores_numbers
+from knnlib.study.source import Source, as_file
 from knnlib.study.units import check_range, in_study_unit, signed_columns
 from knnlib.study.words import counted, number
 from knnlib.tables import Schema, read_table
@@ -106,7 +106,8 @@ class Study:
                 column = blank_codes(column, self.codes.get(name, []) + named.get(name, []))
                 if is_used:
                     unit, written = self.results["units"].get(name, ""), signed.get(name)
-                    column = in_study_unit(column, written, unit, known, stores_numbers(new))
+                    is_stored = table.attrs["stores_numbers"]
+                    column = in_study_unit(column, written, unit, known, is_stored)
                     column = blank_codes(column, self._new_codes(column, known))
                     check_range(column, known)
                 features[name] = column

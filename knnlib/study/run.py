@@ -30,7 +30,6 @@ from knnlib.study.screening import screen
 from knnlib.study.source import Source, as_file, sha256_of
 from knnlib.study.splitting import repeats_are_copies, set_aside
 from knnlib.study.tuning import Tuning, tune
-from knnlib.study.units import signed_columns, unit_of
 from knnlib.study.verdict import verdict
 from knnlib.tables import find_column, read_table, schema_of
 from knnlib.tables.messages import listed, shown
@@ -132,9 +131,7 @@ def run_study(
             real=real,
             named_codes=named_codes(table, reading),
         )
-        signed = signed_columns(path, schema_of(table, features=()), table, reading)
-        units = {name: unit_of(cells) for name, cells in signed.items()}
-        study, predicted = _study(table, units, choices, origin, bar)
+        study, predicted = _study(table, choices, origin, bar)
         if destination is not None:
             # Only a report needs matplotlib, which is slow to load.
             from knnlib.study.report import report_files
@@ -150,7 +147,7 @@ def _stage(bar: tqdm, name: str, share_just_done: float) -> None:
 
 
 def _study(
-    table: pd.DataFrame, units: dict[str, str], choices: Choices, origin: dict[str, Any], bar: tqdm
+    table: pd.DataFrame, choices: Choices, origin: dict[str, Any], bar: tqdm
 ) -> tuple[Study, pd.DataFrame]:
     """Return the study, and its predictions of the held-out rows."""
     seed, target = origin["seed"], choices.target
@@ -191,7 +188,7 @@ def _study(
         **origin,
         "task": task,
         "target": target,
-        "units": {name: unit for name, unit in units.items() if name in kept},
+        "units": {name: unit for name, unit in table.attrs["units"].items() if name in kept},
         "classes": judge.classes,
         "features": columns.features,
         "kinds": {name: kind_of(training[name]) for name in columns.features},

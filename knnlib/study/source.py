@@ -15,8 +15,6 @@ from knnlib.tables.names import unique_names
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
-NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
-
 
 @contextmanager
 def as_file(source: Source) -> Iterator[Path]:
@@ -38,11 +36,6 @@ def as_file(source: Source) -> Iterator[Path]:
         path.write_bytes(data)
         del data
         yield path
-
-
-def stores_numbers(source: Source) -> bool:
-    """Whether numbers come as numbers, with no trace of how they were typed."""
-    return isinstance(source, pd.DataFrame) or Path(source).suffix.lower() in NOT_TEXT
 
 
 def sha256_of(path: Path) -> str:

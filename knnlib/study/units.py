@@ -1,6 +1,5 @@
 """Making sure that a new file's numbers are in the study's units."""
 
-import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,9 @@ import pandas as pd
 from knnlib.study.words import number
 from knnlib.tables import Schema, read_table
 from knnlib.tables.messages import listed, shown
-from knnlib.tables.spellings import CURRENCY
+from knnlib.tables.numbers import unit_of
+from knnlib.tables.spellings import UNIT
 
-UNIT = rf"[%％]|{CURRENCY}"  # noqa: RUF001
 # The signs in one set may well mean the same.
 ALIKE = [
     {"£", "GBP"},
@@ -35,19 +34,12 @@ def signed_columns(
     path: Path, schema: Schema, table: pd.DataFrame, reading: dict[str, Any]
 ) -> dict[str, pd.Series]:
     """Return the columns of numbers that have a currency or a % sign, as the file writes them."""
+    if not table.attrs["units"]:
+        return {}
     as_written = schema.copy()
     as_written["kinds"] = dict.fromkeys(schema["kinds"], "unused")
-    written = read_table(path, like=as_written, **reading)[list(table.select_dtypes("number"))]
-    return {name: cells for name, cells in written.items() if unit_of(cells)}
-
-
-def unit_of(cells: pd.Series) -> str:
-    """
-    >>> unit_of(pd.Series(["0", "1.250,50 €"])), unit_of(pd.Series(["5"]))
-    ('€', '')
-    """
-    signed = cells[cells.str.contains(UNIT)] if cells.dtype == "str" else cells[:0]
-    return re.findall(UNIT, signed.iloc[0])[0].replace("％", "%") if len(signed) else ""  # noqa: RUF001
+    written = read_table(path, like=as_written, **reading)
+    return {name: written[name] for name in table.attrs["units"]}
 
 
 def in_study_unit(

@@ -1,7 +1,7 @@
 """One column of a grid, and what is said about it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 import numpy as np
@@ -20,6 +20,7 @@ class Cells:
     name: str
     texts: pa.ChunkedArray
     rows: np.ndarray | slice
+    notes: list[str] = field(default_factory=list)
 
     def only(self, rows: np.ndarray) -> "Cells":
         """The part of a whole column that a mask picks."""
@@ -38,7 +39,7 @@ class Cells:
         return f"{self.grid.unit} {line}"
 
     def note(self, remark: str) -> None:
-        self.grid.notes.append(f"Column {shown(self.name)} {remark}.")
+        self.notes.append(f"Column {shown(self.name)} {remark}.")
 
     def note_missing(self, blanks: Iterable[str]) -> None:
         if words := sorted(set(blanks) - {""}):

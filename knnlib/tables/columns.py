@@ -1,10 +1,10 @@
-"""Deciding whether each column holds numbers, dates or text."""
+"""Turning each column of a grid into numbers, dates or text."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -25,14 +25,13 @@ from knnlib.tables.grid import (
     is_filled,
     spread,
 )
+from knnlib.tables.kinds import has_codes, likely_kind, mostly_values
 from knnlib.tables.messages import flag, shown
 from knnlib.tables.schema import Kind, Schema, are_codes
-from knnlib.tables.spellings import MISSING, NO_VALUE, is_date, is_number, is_value
+from knnlib.tables.spellings import MISSING, NO_VALUE
 
-# A zero in front, or more digits than a float can hold.
-CODE = r"0\d+|\d{17,}|9\d{15}"
 PLAIN_NUMBER = r"-?\d+(\.\d*)?([eE][+-]?\d+)?"
-FEW_CATEGORIES = 12
+MANY_ROWS = 20_000
 # Slips of the finger and footnote signs, which leave the number before them in no doubt.
 STRAY_MARKS = ":;*†`"
 
@@ -49,6 +48,7 @@ class Converter:
     like: Schema | None
     marks: set[str] = field(default_factory=set)
     orders: set[str] = field(default_factory=set)
+    units: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def no_value(self) -> frozenset[str]:
@@ -57,19 +57,26 @@ class Converter:
     def columns(self) -> dict[str, Column]:
         table = self.grid.cells
         columns = [Cells(self.grid, name, table[name], slice(None)) for name in table.column_names]
-        found: dict[str, Column] = {}
-        for last_chance in (False, True):
-            for cells in [cells for cells in columns if cells.name not in found]:
-                if (column := self._convert(cells, last_chance)) is not None:
-                    found[cells.name] = column
-        return {cells.name: self._without_codes(cells, found[cells.name]) for cells in columns}
+        # Arrow lets go of the interpreter, so long columns are converted side by side.
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            each = pool.map if len(table) > MANY_ROWS else map
+            clear = list(each(partial(self._convert, last_chance=False), columns))
+        found = {}
+        for cells, column in zip(columns, clear, strict=True):
+            column = self._convert(cells, last_chance=True) if column is None else column
+            assert column is not None
+            found[cells.name] = self._without_codes(cells, column)
+            self.grid.notes += cells.notes
+        return found
 
     def spellings(self) -> dict[str, Any]:
-        """How the file wrote its values, for `schema_of`."""
+        """How the file wrote its values."""
         return {
             "decimal": self.decimal or _only(self.marks),
             "dates": self.dates or _only(self.orders),
             "missing": self.missing,
+            "units": dict(sorted(self.units.items())),
+            "stores_numbers": self.grid.sep is None,
         }
 
     def _without_codes(self, cells: Cells, column: Column) -> Column:
@@ -87,8 +94,8 @@ class Converter:
         if texts.type != TEXT:
             if kind in (None, "unused", "date" if pa.types.is_timestamp(texts.type) else "number"):
                 return texts.to_numpy()
-            written = texts.to_pandas().astype("str").str.removesuffix(".0")
-            texts = pa.chunked_array(pa.array(written, TEXT))
+            as_text = texts.to_pandas().astype("str").str.removesuffix(".0")
+            texts = pa.chunked_array(pa.array(as_text, TEXT))
         cells.texts = texts = texts.fill_null("") if texts.null_count else texts
         if kind == "unused":
             return _masked(texts, ~is_filled(texts))
@@ -96,7 +103,7 @@ class Converter:
             return self._text(cells, kind)
         if kind != "date" and (values := self._bare_numbers(cells)) is not None:
             return values
-        kind = kind or _likely_kind(texts, self.no_value)
+        kind = kind or likely_kind(texts, self.no_value)
         if kind == "text":
             return self._text(cells)
         blank = among(texts, self.no_value)
@@ -109,8 +116,10 @@ class Converter:
         if pd.isna(values).any():
             self._refuse_strays(filled, values, kind)
             return self._text(cells)
-        if kind == "number" and (line := numbers.first_in_another_unit(_plain(filled))) is not None:
-            filled.refuse(line, "is not in the same unit as the others; write them alike")
+        if kind == "number" and (unit := numbers.unit_of(written := _plain(filled))):
+            if (line := numbers.first_in_another_unit(written)) is not None:
+                filled.refuse(line, "is not in the same unit as the others; write them alike")
+            self.units[cells.name] = unit
         cells.note_missing(distinct(texts, blank))
         return spread(values, ~blank)
 
@@ -133,7 +142,7 @@ class Converter:
             texts = texts[np.isnan(stored)]
         proven = self.decimal or numbers.decimal_mark(texts)
         values = numbers.to_numbers(texts, proven or ".")
-        if may_be_text and _has_codes(texts, values):
+        if may_be_text and has_codes(texts, values):
             cells.note("is read as codes, because of leading zeros or very many digits")
             return np.full(len(lines), np.nan)
         if values.hasnans:
@@ -143,7 +152,7 @@ class Converter:
                 cells.note(f"has a stray mark, ignored, on {cells.place(mended.index[0])}")
         if stored is not None:
             values = pd.Series(stored, lines).fillna(values)
-        if may_be_text and not _mostly_values(values, texts):
+        if may_be_text and not mostly_values(values, texts):
             return values.to_numpy()
         if not proven and len(doubtful := numbers.marked(texts[values.notna()])):
             if not last_chance:
@@ -183,7 +192,7 @@ class Converter:
             return found[order]
         texts = _plain(cells)
         first = pd.Series(found[order], texts.index)
-        if not _mostly_values(first, texts):
+        if not mostly_values(first, texts):
             return found[order]
         if not last_chance:
             return None
@@ -200,7 +209,7 @@ class Converter:
         strays = texts.index[pd.isna(values)]
         advice = "correct it"
         if cells.name not in self.kinds:
-            if not _mostly_values(pd.Series(values, texts.index), texts):
+            if not mostly_values(pd.Series(values, texts.index), texts):
                 if len(texts) > 2 * len(strays):
                     cells.note(f"is read as text because of {cells.place(strays[0])}")
                 return
@@ -238,40 +247,3 @@ def _masked(texts: pa.ChunkedArray, blank: np.ndarray) -> Column:
     if blank.any():  # not by if_else, which garbles sliced text in Arrow 18
         texts = texts.take(pa.array(np.arange(len(texts)), mask=blank))
     return pd.array(texts, STR)
-
-
-def _likely_kind(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Kind:
-    """A first judgement, from cells spread over the whole column."""
-    sample = _sample(texts)
-    if 2 * sum(sample[word] for word in no_value & sample.keys()) > sample.total():
-        sample = _sample(texts.filter(~among(texts, no_value)))
-    if not sample:  # a column of nothing but "None" or "-" is not lost
-        return "text" if among(texts, NO_VALUE - MISSING).any() else "number"
-    found = sum(count for text, count in sample.items() if is_number(text))
-    dated = sum(count for text, count in sample.items() if is_date(text))
-    return "date" if dated > found else "number" if found else "text"
-
-
-def _sample(texts: pa.ChunkedArray) -> Counter[str]:
-    rows = np.arange(0, len(texts), max(1, len(texts) // numbers.SAMPLE))
-    return Counter(texts.take(rows).to_numpy())
-
-
-def _has_codes(cells: pd.Series, values: pd.Series) -> bool:
-    suspects = cells[(cells.str.startswith("0") & (values >= 1)) | (values >= 2**53)]
-    return bool(len(suspects) and suspects.str.fullmatch(CODE).any())
-
-
-def _mostly_values(values: pd.Series, cells: pd.Series) -> bool:
-    """Whether the cells that gave no value are strays, and not a sign that the column is text."""
-    if not values.hasnans:
-        return True
-    words = cells[values.isna()].value_counts()
-    share, different = values.notna().mean(), values.nunique()
-    if len(words) + different <= FEW_CATEGORIES and words.min() > 1:
-        # 1, 2, 3+ is a scale; 1, 2, unknown is one only if unknown is common.
-        is_scale = share < 0.8 or words.index.str.contains(r"\d").all()
-        if is_scale and not any(map(is_value, words.index)):
-            return False
-    misspelt = share >= 0.5 and all(map(is_value, words.index[:100]))
-    return bool(share >= 0.9 or (len(words) <= 3 and different > len(words)) or misspelt)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knnlib.tables.grid import among, distinct, is_filled, spread
-from knnlib.tables.spellings import CURRENCY, LOOKALIKES, NUMBER
+from knnlib.tables.spellings import CURRENCY, LOOKALIKES, NUMBER, UNIT
 
 # 1.234 and 1,234 are numbers with either decimal mark.
 TWO_READINGS = r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*"
@@ -123,10 +123,18 @@ def _spelled_out(cells: pd.Series, decimal: str) -> pd.Series:
     return numbers.mask(negative, -numbers)
 
 
+def unit_of(cells: pd.Series) -> str:
+    """The first currency or % sign among numbers as they were written.
+
+    >>> unit_of(pd.Series(["0", "1.250,50 €"])), unit_of(pd.Series(["5"]))
+    ('€', '')
+    """
+    signed = cells[cells.str.contains(UNIT)]
+    return re.findall(UNIT, signed.iloc[0])[0].replace("％", "%") if len(signed) else ""  # noqa: RUF001
+
+
 def first_in_another_unit(cells: pd.Series) -> int | None:
     """The first line that mixes currencies, or percentages with plain numbers."""
-    if not cells.str.contains(r"[^\d.,+-]").any():
-        return None
     cells = cells[cells.str.contains("[1-9]")]  # zero is zero in any unit
     percent = cells.str.contains("%", regex=False)
     priced = cells[cells.str.contains(CURRENCY)]

@@ -16,6 +16,7 @@ NO_VALUE = MISSING | frozenset(
 
 COMMENT = re.compile(r"#( |$)|```")
 CURRENCY = r"(?:(?:US|R|C|A|NZ|HK)?\$|[€£¥￥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|zł|Kč)"
+UNIT = rf"[%％]|{CURRENCY}"  # noqa: RUF001
 # Typographic and full-width forms, each with its plain one.
 LOOKALIKES = dict(zip("−–’０１２３４５６７８９．，％－", "--'0123456789.,%-", strict=True))  # noqa: RUF001
 

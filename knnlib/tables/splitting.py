@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -80,21 +80,9 @@ def _split_quickly(
         odd[row.number - 1] = row.text
         return "skip" if len(odd) < MOST_ODD_ROWS else "error"
 
-    names = list(map(str, range(width)))
-    try:
-        cells = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            # With threads, Arrow would not number the odd rows.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
-            pyarrow.csv.ParseOptions(
-                delimiter=sep,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
-        )
-    except pa.ArrowInvalid:
+    # On threads Arrow cannot number the odd rows, so that way is for a file with none.
+    cells = _read_csv(data, sep, width, None) if len(data) > 2**19 else None
+    if cells is None and (cells := _read_csv(data, sep, width, set_aside)) is None:
         return None
     rows = len(cells) + len(odd)
     # A quote that is left open swallows line ends, and the last line has no other to miss.
@@ -109,6 +97,30 @@ def _split_quickly(
         cells = pa.concat_tables([cells, others], promote_options="default")
         cells = take(cells, positions.argsort(kind="stable"))
     return _numbered(cells) if spans_lines else (cells, np.arange(1, rows + 1))
+
+
+def _read_csv(
+    data: bytes, sep: str, width: int, set_aside: Callable[[pyarrow.csv.InvalidRow], str] | None
+) -> pa.Table | None:
+    names = list(map(str, range(width)))
+    # Every block makes a chunk of every column, and each chunk costs a call from here on.
+    block = 2**22 if set_aside else min(max(len(data) // 4 + 1, 2**12 * width, 2**18), 2**22)
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=not set_aside, block_size=block
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=sep,
+                newlines_in_values=b'"' in data,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
 
 
 def _split_slowly(text: str, sep: str) -> Iterator[list[str]]:

@@ -179,11 +179,12 @@ def test_a_file_that_is_no_notebook_has_no_cells(tmp_path, text):
         (5, {}),  # no ids
     ],
 )
-def test_other_editors_notebooks_are_read_quietly(tmp_path, recwarn, minor, extras):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_other_editors_notebooks_are_read_quietly(tmp_path, recwarn, minor, extras, encoding):
     cell = {"cell_type": "code", "source": ["a\n", "é"], "metadata": {}, "outputs": []} | extras
     notebook = {"nbformat": 4, "nbformat_minor": minor, "metadata": {}, "cells": [cell, cell]}
     text = json.dumps(notebook, indent=1, ensure_ascii=False)
-    (tmp_path / "a.ipynb").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    (tmp_path / "a.ipynb").write_text(text, encoding=encoding, newline="\r\n")
     assert code_cells(tmp_path / "a.ipynb") == ["a\né", "a\né"]
     assert not recwarn
 

@@ -51,6 +51,15 @@ def test_a_dataframe_holds_percentages_as_fractions(study, predict):
     assert found["prediction"].item() == predict()["prediction"].item()
 
 
+def test_a_format_is_told_by_its_content_not_its_name(study, tmp_path):
+    row = pd.DataFrame([{"price": 120, "off": 0.25, "tax": 20, "grams": 3500}])
+    row.to_parquet(tmp_path / "stored.csv")
+    row.to_csv(tmp_path / "typed.xls", index=False)
+    assert study.predict(tmp_path / "stored.csv").equals(study.predict(row))
+    with pytest.raises(ValueError, match=r"could mean 0\.25% or 25%"):
+        study.predict(tmp_path / "typed.xls")
+
+
 def test_the_rows_keep_their_signs(predict):
     assert predict().iloc[0, :3].tolist() == ["£120", "15%", 20]
 

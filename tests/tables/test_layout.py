@@ -339,3 +339,21 @@ def test_one_column_of_phrases_is_not_split_silently(read, refusal, names):
     text = "\n".join(["name", *names])
     assert "--sep tab" in refusal(text)
     assert read(text, sep="tab").to_dict("list") == {"name": names}
+
+
+@pytest.mark.parametrize("ending", ["", "Source: a survey\n"])
+def test_a_file_long_enough_for_threads_reads_as_its_first_rows_do(read, ending):
+    header, rows = (
+        "id;size;day;price;note\n",
+        '007;1,5;01/02/2024;?;"a\nb"\n1;NA;13/02/2024;5 €;c\n',
+    )
+    short, long = (read(header + rows * times + ending) for times in (2, 20_000))
+    assert_frame_equal(long, pd.concat([short] * 10_000, ignore_index=True))
+    about_columns = [[n for n in each.attrs["notes"] if "Column" in n] for each in (short, long)]
+    assert about_columns[0] == about_columns[1] != []
+
+
+def test_the_first_fault_in_a_long_file_is_the_one_named(refusal):
+    rows = "1.5,2.5\n" * 90_000
+    assert "line 90002, column 'a'" in refusal(f"a,b\n{rows}x,2\n{rows}1,y\n")
+    assert "line 90002, '1 2 3', has 3 cells" in refusal(f"a,b\n{rows}1,2,3\n{rows}")

@@ -1,0 +1,53 @@
+"""Judging whether a column holds numbers, dates or text."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from knnlib.tables import numbers
+from knnlib.tables.grid import among
+from knnlib.tables.schema import Kind
+from knnlib.tables.spellings import MISSING, NO_VALUE, is_date, is_number, is_value
+
+# A zero in front, or more digits than a float can hold.
+CODE = r"0\d+|\d{17,}|9\d{15}"
+FEW_CATEGORIES = 12
+
+
+def likely_kind(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Kind:
+    """A first judgement, from cells spread over the whole column."""
+    sample = _sample(texts)
+    if 2 * sum(sample[word] for word in no_value & sample.keys()) > sample.total():
+        sample = _sample(texts.filter(~among(texts, no_value)))
+    if not sample:  # a column of nothing but "None" or "-" is not lost
+        return "text" if among(texts, NO_VALUE - MISSING).any() else "number"
+    found = sum(count for text, count in sample.items() if is_number(text))
+    dated = sum(count for text, count in sample.items() if is_date(text))
+    return "date" if dated > found else "number" if found else "text"
+
+
+def _sample(texts: pa.ChunkedArray) -> Counter[str]:
+    rows = np.arange(0, len(texts), max(1, len(texts) // numbers.SAMPLE))
+    return Counter(texts.take(rows).to_numpy())
+
+
+def has_codes(cells: pd.Series, values: pd.Series) -> bool:
+    suspects = cells[(cells.str.startswith("0") & (values >= 1)) | (values >= 2**53)]
+    return bool(len(suspects) and suspects.str.fullmatch(CODE).any())
+
+
+def mostly_values(values: pd.Series, cells: pd.Series) -> bool:
+    """Whether the cells that gave no value are strays, and not a sign that the column is text."""
+    if not values.hasnans:
+        return True
+    words = cells[values.isna()].value_counts()
+    share, different = values.notna().mean(), values.nunique()
+    if len(words) + different <= FEW_CATEGORIES and words.min() > 1:
+        # 1, 2, 3+ is a scale; 1, 2, unknown is one only if unknown is common.
+        is_scale = share < 0.8 or words.index.str.contains(r"\d").all()
+        if is_scale and not any(map(is_value, words.index)):
+            return False
+    misspelt = share >= 0.5 and all(map(is_value, words.index[:100]))
+    return bool(share >= 0.9 or (len(words) <= 3 and different > len(words)) or misspelt)
