@@ -84,7 +84,7 @@ class Study:
         return _side_by_side(*self.model.neighbours(self._read(one, {})[1]))
 
     def _read(self, new: Source, reading: dict[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Return the table, with its £ and % signs, and its features, cleaned as in the study."""
+        """Return the table, with its units, and its features, cleaned as in the study."""
         with as_file(new) as path:
             table = read_table(path, like=self.schema, **reading)
             self._check_names(table, path.name)
@@ -105,9 +105,10 @@ class Study:
             elif kind_of(known) == "number":
                 column = blank_codes(column, self.codes.get(name, []) + named.get(name, []))
                 if is_used:
-                    unit, written = self.results["units"].get(name, ""), signed.get(name)
+                    unit = self.results["units"].get(name, "")
+                    new_unit = table.attrs["units"].get(name, "")
                     is_stored = table.attrs["stores_numbers"]
-                    column = in_study_unit(column, written, unit, known, is_stored)
+                    column = in_study_unit(column, new_unit, known, unit, is_stored)
                     column = blank_codes(column, self._new_codes(column, known))
                     check_range(column, known)
                 features[name] = column

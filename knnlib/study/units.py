@@ -1,5 +1,6 @@
 """Making sure that a new file's numbers are in the study's units."""
 
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,8 @@ import pandas as pd
 
 from knnlib.study.words import number
 from knnlib.tables import Schema, read_table
+from knnlib.tables.measures import plain_unit
 from knnlib.tables.messages import listed, shown
-from knnlib.tables.numbers import unit_of
 from knnlib.tables.spellings import UNIT
 
 # The signs in one set may well mean the same.
@@ -33,7 +34,7 @@ FEWEST_TO_REFUSE = 5
 def signed_columns(
     path: Path, schema: Schema, table: pd.DataFrame, reading: dict[str, Any]
 ) -> dict[str, pd.Series]:
-    """Return the columns of numbers that have a currency or a % sign, as the file writes them."""
+    """Return the columns of numbers that have a unit, as the file writes them."""
     if not table.attrs["units"]:
         return {}
     as_written = schema.copy()
@@ -43,20 +44,26 @@ def signed_columns(
 
 
 def in_study_unit(
-    column: pd.Series, written: pd.Series | None, unit: str, known: pd.Series, is_stored: bool
+    column: pd.Series, new_unit: str, known: pd.Series, unit: str, is_stored: bool
 ) -> pd.Series:
-    """Return new numbers in the `unit` of the `known` ones. `written` has their signs, if any.
+    """Return numbers that were written with `new_unit` in the `unit` of the `known` ones.
 
     A spreadsheet or a DataFrame stores 5% as 0.05, so if `is_stored`, that reading comes first.
     """
-    new_unit, name = "" if written is None else unit_of(written), shown(column.name)
+    name = shown(column.name)
     if new_unit == unit or any({new_unit, unit} <= signs for signs in ALIKE):
         return column
-    if written is not None and unit:
-        cell = written[written.str.contains(UNIT)].iloc[0]
+    if new_unit and unit:
         raise ValueError(
-            f"In {name}, {shown(cell)} is in {new_unit}, but the study's numbers were in {unit}; "
+            f"{name} is in {new_unit}, but the study's numbers were in {unit}; "
             f"convert the column to {unit}."
+        )
+    # The k of 50k changes the number. The mm of 39 mm, in a column called length_mm, does not.
+    is_named = new_unit in map(plain_unit, re.split(r"[\s_()\[\]]", str(column.name)))
+    if new_unit and not (is_named or re.fullmatch(UNIT, new_unit)):
+        raise ValueError(
+            f"{name} is in {new_unit}, but the study's numbers had no unit; "
+            "write the column as the study's file did."
         )
     telling = column[column.fillna(0) != 0]
     if "%" not in (new_unit, unit) or telling.empty:

@@ -25,10 +25,11 @@ from knnlib.tables.grid import (
     is_filled,
     spread,
 )
-from knnlib.tables.kinds import has_codes, likely_kind, mostly_values
+from knnlib.tables.kinds import has_codes, likely_kind, mostly_values, sample_of
+from knnlib.tables.measures import without_measure
 from knnlib.tables.messages import flag, shown
 from knnlib.tables.schema import Kind, Schema, are_codes
-from knnlib.tables.spellings import MISSING, NO_VALUE
+from knnlib.tables.spellings import MISSING, NO_VALUE, UNIT
 
 PLAIN_NUMBER = r"-?\d+(\.\d*)?([eE][+-]?\d+)?"
 MANY_ROWS = 20_000
@@ -103,25 +104,38 @@ class Converter:
             return self._text(cells, kind)
         if kind != "date" and (values := self._bare_numbers(cells)) is not None:
             return values
-        kind = kind or likely_kind(texts, self.no_value)
+        sample, amounts, measure = sample_of(texts, self.no_value), cells, ""
+        if kind != "date":
+            amounts, measure = without_measure(cells, sample, kind == "number")
+        kind = kind or ("number" if measure else likely_kind(texts, sample))
         if kind == "text":
             return self._text(cells)
         blank = among(texts, self.no_value)
-        filled = cells.only(~blank)
+        filled = amounts.only(~blank)
         read = self._dates if kind == "date" else self._numbers
         if blank.all():
             values = np.empty(0, "datetime64[us]" if kind == "date" else float)
         elif (values := read(filled, last_chance)) is None:
             return None
         if pd.isna(values).any():
-            self._refuse_strays(filled, values, kind)
+            self._refuse_strays(cells.only(~blank), values, kind)
             return self._text(cells)
-        if kind == "number" and (unit := numbers.unit_of(written := _plain(filled))):
-            if (line := numbers.first_in_another_unit(written)) is not None:
-                filled.refuse(line, "is not in the same unit as the others; write them alike")
-            self.units[cells.name] = unit
+        if kind == "number":
+            self._record_unit(filled, measure)
         cells.note_missing(distinct(texts, blank))
         return spread(values, ~blank)
+
+    def _record_unit(self, cells: Cells, measure: str) -> None:
+        if sign := numbers.unit_of(written := _plain(cells)):
+            line = numbers.first_in_another_unit(written)
+            if measure:
+                line = written.str.contains(UNIT).idxmax()
+            if line is not None:
+                cells.refuse(line, "is not in the same unit as the others; write them alike")
+        elif measure:
+            cells.note(f"is read as numbers, without the unit {shown(measure)}")
+        if sign or measure:
+            self.units[cells.name] = sign or measure
 
     def _bare_numbers(self, cells: Cells) -> np.ndarray | None:
         if (stored := cells.stored()) is not None:

@@ -16,11 +16,16 @@ CODE = r"0\d+|\d{17,}|9\d{15}"
 FEW_CATEGORIES = 12
 
 
-def likely_kind(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Kind:
-    """A first judgement, from cells spread over the whole column."""
-    sample = _sample(texts)
+def sample_of(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Counter[str]:
+    """Count some cells that hold something, spread over the whole column."""
+    sample = _spread(texts)
     if 2 * sum(sample[word] for word in no_value & sample.keys()) > sample.total():
-        sample = _sample(texts.filter(~among(texts, no_value)))
+        return _spread(texts.filter(~among(texts, no_value)))
+    return Counter({text: count for text, count in sample.items() if text not in no_value})
+
+
+def likely_kind(texts: pa.ChunkedArray, sample: Counter[str]) -> Kind:
+    """A first judgement, from a sample."""
     if not sample:  # a column of nothing but "None" or "-" is not lost
         return "text" if among(texts, NO_VALUE - MISSING).any() else "number"
     found = sum(count for text, count in sample.items() if is_number(text))
@@ -28,7 +33,7 @@ def likely_kind(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Kind:
     return "date" if dated > found else "number" if found else "text"
 
 
-def _sample(texts: pa.ChunkedArray) -> Counter[str]:
+def _spread(texts: pa.ChunkedArray) -> Counter[str]:
     rows = np.arange(0, len(texts), max(1, len(texts) // numbers.SAMPLE))
     return Counter(texts.take(rows).to_numpy())
 

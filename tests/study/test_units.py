@@ -4,21 +4,22 @@ import pytest
 
 from knnlib import load_study, run_study
 
-ROW = {"price": "£120", "off": "15%", "tax": "20", "grams": "3500"}
+ROW = {"price": "£120", "off": "15%", "tax": "20", "grams": "3500", "length": "41 mm"}
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("units")
     price, off, tax, grams = rng.uniform([50, 0.2, 5, 3000], [200, 30, 25, 6000], (120, 4)).T
-    off[:9] = 0.2
+    off[:9], length = 0.2, rng.uniform(30, 50, 120)
     table = pd.DataFrame(
         {
             "price": [f"£{each:.2f}" for each in price],
             "off": [f"{each:.1f}%" for each in off],
             "tax": tax.round(1),
             "grams": grams.round(),
-            "y": price / 150 + off / 30 + tax / 20 + grams / 3000,
+            "length": [f"{each:.1f} mm" for each in length],
+            "y": length / 20 + price / 150 + off / 30 + tax / 20 + grams / 3000,
         }
     )
     run_study(table, "y", out=folder)
@@ -35,7 +36,17 @@ def predict(study, tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("cells", [{"price": "120"}, {"price": "120 GBP"}, {"grams": "3500.0"}])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"price": "120"},
+        {"price": "120 GBP"},
+        {"grams": "3500.0"},
+        {"grams": "3500 grams"},
+        {"length": "41"},
+        {"length": "41MM"},
+    ],
+)
 def test_the_same_unit_in_other_words_is_the_same(predict, cells):
     assert predict(**cells)["prediction"].item() == predict()["prediction"].item()
 
@@ -47,12 +58,14 @@ def test_a_percentage_with_one_likely_meaning_gets_it(predict, cells):
 
 
 def test_a_dataframe_holds_percentages_as_fractions(study, predict):
-    found = study.predict(pd.DataFrame([{"price": 120, "off": 0.15, "tax": 20, "grams": 3500}]))
+    found = study.predict(
+        pd.DataFrame([{"price": 120, "off": 0.15, "tax": 20, "grams": 3500, "length": 41}])
+    )
     assert found["prediction"].item() == predict()["prediction"].item()
 
 
 def test_a_format_is_told_by_its_content_not_its_name(study, tmp_path):
-    row = pd.DataFrame([{"price": 120, "off": 0.25, "tax": 20, "grams": 3500}])
+    row = pd.DataFrame([{"price": 120, "off": 0.25, "tax": 20, "grams": 3500, "length": 41}])
     row.to_parquet(tmp_path / "stored.csv")
     row.to_csv(tmp_path / "typed.xls", index=False)
     assert study.predict(tmp_path / "stored.csv").equals(study.predict(row))
@@ -67,7 +80,9 @@ def test_the_rows_keep_their_signs(predict):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ({"price": "$120"}, r"'price', '\$120' is in \$, but the study's numbers were in £"),
+        ({"price": "$120"}, r"'price' is in \$, but the study's numbers were in £"),
+        ({"tax": "20k"}, "'tax' is in k, but the study's numbers had no unit"),
+        ({"length": "4.1 cm"}, "'length' is in cm, but the study's numbers were in mm"),
         ({"price": "12%"}, "convert the column to £"),
         ({"off": "0.25"}, "'off', '0.25' could mean 0.25% or 25%; write the column with %"),
         ({"tax": "0.5%"}, "'tax', '0.5%' could mean 0.5 or 0.005; write the column without"),
