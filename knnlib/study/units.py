@@ -51,7 +51,9 @@ def in_study_unit(
     A spreadsheet or a DataFrame stores 5% as 0.05, so if `is_stored`, that reading comes first.
     """
     name = shown(column.name)
-    if new_unit == unit or any({new_unit, unit} <= signs for signs in ALIKE):
+    if plain_unit(new_unit) == plain_unit(unit) or any(
+        {new_unit, unit} <= signs for signs in ALIKE
+    ):
         return column
     if new_unit and unit:
         raise ValueError(
@@ -59,7 +61,7 @@ def in_study_unit(
             f"convert the column to {unit}."
         )
     # The k of 50k changes the number. The mm of 39 mm, in a column called length_mm, does not.
-    is_named = new_unit in map(plain_unit, re.split(r"[\s_()\[\]]", str(column.name)))
+    is_named = plain_unit(new_unit) in map(plain_unit, re.split(r"[\s_()\[\]]", str(column.name)))
     if new_unit and not (is_named or re.fullmatch(UNIT, new_unit)):
         raise ValueError(
             f"{name} is in {new_unit}, but the study's numbers had no unit; "

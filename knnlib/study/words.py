@@ -1,5 +1,6 @@
 """Numbers and lists as a sentence needs them."""
 
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -40,12 +41,13 @@ def roughly(value: float, digits: int = 2) -> str:
 
 
 def with_unit(value: float, unit: str, digits: int = 3) -> str:
-    """Write an amount roughly, with the currency or the % that its file gave it.
+    """Write an amount roughly, with the unit that its file gave it.
 
-    >>> with_unit(-1234.5, "£"), with_unit(0.125, "%"), with_unit(20, "EUR")
-    ('−£1230', '12.5%', '20 EUR')
+    >>> with_unit(-1234.5, "£"), with_unit(0.125, "%"), with_unit(20, "EUR"), with_unit(5, "m²")
+    ('−£1230', '12.5%', '20 EUR', '5 m²')
     """
     sign, size = "−" * bool(value < 0), roughly(abs(value) * (100 if unit == "%" else 1), digits)
     if unit == "%" or not unit:
         return f"{sign}{size}{unit}"
-    return f"{sign}{size} {unit}" if unit[-1].isalpha() or "." in unit else f"{sign}{unit}{size}"
+    is_currency = unicodedata.category(unit[-1]) == "Sc"
+    return f"{sign}{unit}{size}" if is_currency else f"{sign}{size} {unit}"

@@ -32,20 +32,19 @@ def without_measure(cells: Cells, sample: Counter[str], is_numeric: bool) -> tup
         return cells, ""
     written = cells.series()
     found = written[written.str.match(MEASURE.pattern)]
-    amounts, units = (
+    amounts, spelt = (
         found.str.replace(MEASURE.pattern, part, regex=True) for part in (r"\1", r"\2")
     )
-    units = units.map({unit: plain_unit(unit) for unit in units.unique()})
+    units = spelt.map({unit: plain_unit(unit) for unit in spelt.unique()})
     if not is_numeric and _are_labels(found, amounts, units):
         return cells, ""
-    usual = units.mode().iloc[0]
-    if (odd := units != usual).any():
+    if (odd := units != units.mode().iloc[0]).any():
         advice = "" if is_numeric else f", or pass {flag('text', cells.name)} if they are labels"
         cells.refuse(
             odd.idxmax(), f"is not in the same unit as the others; write them alike{advice}"
         )
     written[found.index] = amounts
-    return replace(cells, texts=pa.chunked_array(pa.array(written, TEXT))), usual
+    return replace(cells, texts=pa.chunked_array(pa.array(written, TEXT))), spelt.mode().iloc[0]
 
 
 def plain_unit(unit: str) -> str:

@@ -17,7 +17,7 @@ def column(cells):
 def test_a_shared_unit_is_set_aside(read, unit, mark):
     table = read(column([*(each.replace(".", mark) + unit for each in AMOUNTS), "NA", "7"]))
     assert_frame_equal(table, read(column([*AMOUNTS, "", "7"])))
-    assert table.attrs["units"] == {"x": unit.strip().lower()}
+    assert table.attrs["units"] == {"x": unit.strip()}
     assert "without the unit" in table.attrs["notes"][0]
 
 
