@@ -12,7 +12,7 @@ dependencies:
   - joblib>=1.4
   - jupyter_client>=8.9.1
   - jupyter_server>=2.20
-  - jupyterlab>=4.4
+  - jupyterlab>=4.5
   - jupyterlab_rise>=0.43
   - llvmlite>=0.45
   - markupsafe>=2.1
