@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
-  - imbalanced-learn>=0.14
+  - imbalanced-learn>=0.14.1
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - jinja2>=3.1
@@ -16,7 +16,7 @@ dependencies:
   - jupyterlab_rise>=0.43
   - llvmlite>=0.45
   - markupsafe>=2.1
-  - matplotlib-base>=3.10
+  - matplotlib-base>=3.10.7
   - nbformat>=5.10
   - numba>=0.62
   - numpy>=2.1
