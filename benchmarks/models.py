@@ -57,8 +57,8 @@ def _condensing(X: np.ndarray, y: np.ndarray) -> Pair:
     return ours, theirs
 
 
-def _prototypes(X: np.ndarray, y: np.ndarray) -> Pair:
-    quotas = {0: 40, 1: 10}
+def _prototypes(X: np.ndarray, y: np.ndarray, quotas: dict[int, int] | None = None) -> Pair:
+    quotas = quotas or {0: 40, 1: 10}
     peer = under_sampling.ClusterCentroids(sampling_strategy=quotas, random_state=0)
     ours, theirs = (
         best_time(partial(reducer.fit_resample, X, y), 30)
@@ -66,6 +66,10 @@ def _prototypes(X: np.ndarray, y: np.ndarray) -> Pair:
     )
     require(ours.result[0].shape == theirs.result[0].shape, "prototypes")
     return ours, theirs
+
+
+def _even_prototypes(X: np.ndarray, y: np.ndarray) -> Pair:
+    return _prototypes(X, (X[:, 0] > 0) * 1, {0: 25, 1: 25})
 
 
 def _similar_items(X: np.ndarray, y: np.ndarray) -> Pair:
@@ -87,7 +91,8 @@ def other_models() -> None:
         ("Outlier factor", _outliers, [(3_000, 2), (3_000, 20), (50_000, 10)]),
         ("Editing", _editing, [(3_000, 2), (3_000, 20), (50_000, 10)]),
         ("Condensing", _condensing, [(3_000, 11)]),
-        ("Cluster centres", _prototypes, [(3_000, 20), (50_000, 10)]),
+        ("Cluster centres, nine to one", _prototypes, [(3_000, 20), (50_000, 10)]),
+        ("Cluster centres, even classes", _even_prototypes, [(3_000, 20), (50_000, 10)]),
         ("Similar items", _similar_items, [(5_000, 200), (5_000, 2_000)]),
     ):
         for n_rows, n_columns in shapes:

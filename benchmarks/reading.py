@@ -1,4 +1,4 @@
-"""`read_table`, which is told nothing, against pandas, which is told how each file was saved."""
+"""`read_table`, which is told nothing, against DuckDB, likewise, and pandas, which is told all."""
 
 import csv
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import duckdb
 import numpy as np
 import pandas as pd
 
@@ -80,17 +81,23 @@ def _agree(ours: pd.DataFrame, theirs: pd.DataFrame) -> bool:
 
 def reading() -> None:
     """Reading CSV, Excel and Parquet files."""
-    heading("Reading", "File", "Size", "knnlib", "pandas", "Lead", "Other engine", "Lead")
-    with TemporaryDirectory() as folder:
+    rivals = (cell for peer in ("DuckDB", "pandas", "Other engine") for cell in (peer, "Lead"))
+    heading("Reading", "File", "Size", "knnlib", *rivals)
+    with TemporaryDirectory() as folder, duckdb.connect() as duck:
         path = Path(folder, "table")
         for name, table, save in files():
             peers = save(path, table)
             ours = best_time(partial(read_table, path), 9)
             require(ours.result.equals(table), name)
-            cells = []
+            cells = ["", ""]
+            if name.startswith("CSV"):
+                # It reads yes and no as truths and decimal commas as text, so only shapes agree.
+                theirs = best_time(lambda: duck.read_csv(str(path)).df(), 9)
+                require(theirs.result.shape == table.shape, name)
+                cells = [duration(theirs.seconds), f"{theirs.seconds / ours.seconds:.2f}x"]
             for peer in peers:
                 theirs = best_time(peer, 9)
                 require(_agree(ours.result, theirs.result), name)
                 cells += [duration(theirs.seconds), f"{theirs.seconds / ours.seconds:.2f}x"]
-            cells += [""] * (4 - len(cells))
+            cells += [""] * (6 - len(cells))
             row(name, "{:,} × {:,}".format(*table.shape), duration(ours.seconds), *cells)

@@ -35,7 +35,7 @@ class Planner:
         self.points, self.metric, self.algorithm = points, metric, algorithm
         self._built: dict[type[Finder], Finder] = {Exhaustive: Exhaustive(points, metric)}
         self._compiled: Any = None
-        self._queries_so_far = self._reading_so_far = 0
+        self._queries_so_far = self._cost_so_far = 0
 
     def choose(self, queries: np.ndarray, k: int, n_jobs: int | None) -> Finder:
         """Return a finder for the k nearest points of these queries."""
@@ -45,7 +45,10 @@ class Planner:
         if is_few or self.metric.formula is None or k * 8 > n_points or k > 2000:
             return self._built[Exhaustive]
         self._queries_so_far += len(queries)
-        if self._is_seldom_asked(len(queries)):
+        # However few its queries, a call reads every point.
+        self._cost_so_far += max(len(queries), PLAIN_QUERIES // 4)
+        is_wide = self.metric.formula == Formula.EUCLIDEAN and n_columns >= 24
+        if is_wide and self._cost_so_far < PLAIN_QUERIES:
             return self._uncompiled(PlainProduct if len(queries) > 2 else Exhaustive, n_jobs)
         if n_points <= LESSON_POINTS:
             large = pairs > LESSON_PAIRS or pairs * n_columns > LESSON_WORK
@@ -58,12 +61,6 @@ class Planner:
                 self._compiled = Chooser(self.points, self.metric, self.algorithm)
             return self._compiled.choose(queries, k, thread_count(n_jobs))
         return self._uncompiled(self._uncompiled_kind(k), n_jobs)
-
-    def _is_seldom_asked(self, n_queries: int) -> bool:
-        """Count a call's cost in queries: however few they are, it reads every point."""
-        self._reading_so_far += max(n_queries, PLAIN_QUERIES // 4)
-        is_wide = self.metric.formula == Formula.EUCLIDEAN and self.points.shape[1] >= 24
-        return is_wide and self._reading_so_far < PLAIN_QUERIES
 
     def _uncompiled(self, kind: type[Finder], n_jobs: int | None) -> Finder:
         if kind not in self._built:

@@ -5,7 +5,7 @@ A rough total is a distance before its final root: it ranks points in the same o
 
 from typing import Any, NamedTuple
 
-from knnlib.search.compiled.simd import Lanes, traced
+from knnlib.search.compiled.lanes import Lanes, traced
 
 
 class Absolutes(NamedTuple):
