@@ -171,7 +171,8 @@ class PackedError(ProductError):
         return stretch * (1 + self._room) ** 2, slacks + 4 * self._room**2 * reach, offsets
 
     def margins(self, reach: np.ndarray) -> np.ndarray:
-        return 4 * self._room * (1 + self._room) * np.sqrt(reach)
+        # Never 0, since a list with fewer than k points has a k-th total of infinity.
+        return 4 * self._room * (1 + self._room) * np.sqrt(reach) + UNDERFLOW
 
     def floor(self, totals: np.ndarray, reach: np.ndarray) -> np.ndarray:
         moved = (2 * self._e * np.sqrt(reach) / (1 - self._e) + self._finest) * self._unit

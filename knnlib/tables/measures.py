@@ -17,7 +17,7 @@ from knnlib.tables.spellings import is_value
 # One word of any script, as in kg, °C, km/h, m2 and years. The pattern suits both `re` and Arrow.
 _LETTER = r"[^\x00-@\[-`{-\x7f]"
 MEASURE = re.compile(
-    rf"^(?P<amount>[-+−]?[0-9][0-9.,']*?) ?(?P<unit>{_LETTER}{{1,12}}(?:/{_LETTER}{{1,4}})?[23.]?)$"
+    rf"^([-+−]?[0-9][0-9.,' ]*?) ?({_LETTER}{{1,12}}(?:/{_LETTER}{{1,4}})?[23.]?)$"
 )
 MOST_MIXED_UNITS = 3
 

@@ -148,3 +148,10 @@ def test_ties_far_beyond_k_are_listed_in_one_pass_if_there_is_room(kind):
     assert (distances == distances[:, 29:30]).sum(axis=1).min() > 200
     distances, floor = assert_keeps_its_promise(kind, rows[20:], rows[:20], k=30, width=128)
     assert (floor <= distances[:, 29]).all()
+
+
+def test_a_query_at_the_very_centre_is_settled_in_one_pass():
+    X = np.random.default_rng(0).normal(size=(2000, 30))
+    X[X < 0.5] = 0
+    distances, floor = assert_keeps_its_promise(PackedScan, X, np.zeros((1, 30)), k=70, width=256)
+    assert floor > distances[:, 69]

@@ -22,8 +22,8 @@ def test_a_shared_unit_is_set_aside(read, unit, mark):
 
 
 def test_one_unit_in_several_spellings(read):
-    table = read(column(["1 year", "2 years", "30 Years", "4years"]))
-    assert table["x"].tolist() == [1, 2, 30, 4]
+    table = read(column(["1 year", "2 years", "30 Years", "4years", "1 200 years"]))
+    assert table["x"].tolist() == [1, 2, 30, 4, 1200]
 
 
 @pytest.mark.parametrize(
