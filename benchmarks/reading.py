@@ -91,7 +91,7 @@ def reading() -> None:
             require(ours.result.equals(table), name)
             cells = ["", ""]
             if name.startswith("CSV"):
-                # It reads yes and no as truths and decimal commas as text, so only shapes agree.
+                # It does not understand decimal commas, so only the shapes need agree.
                 theirs = best_time(lambda: duck.read_csv(str(path)).df(), 9)
                 require(theirs.result.shape == table.shape, name)
                 cells = [duration(theirs.seconds), f"{theirs.seconds / ours.seconds:.2f}x"]
