@@ -82,7 +82,10 @@ def _say(text: object = "") -> None:
 def _within_memory() -> Iterator[None]:
     try:
         yield
-    except MemoryError:
+    except (MemoryError, RuntimeError) as error:
+        # Under a memory cap, the first thing to fail may be the stack of a new thread.
+        if isinstance(error, RuntimeError) and "start new thread" not in str(error):
+            raise
         raise OSError("There is not enough memory for this table; save a part of it.") from None
 
 

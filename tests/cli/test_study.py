@@ -71,9 +71,10 @@ def test_no_row_shifts_or_vanishes_without_a_word(capsys):
 
 
 @pytest.mark.parametrize("command", ["study club/new.csv --target 1", "predict club club/new.csv"])
-def test_running_out_of_memory_is_one_line(monkeypatch, capsys, command):
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+def test_running_out_of_memory_is_one_line(monkeypatch, capsys, command, error):
     def exhaust(*_):
-        raise MemoryError
+        raise error
 
     monkeypatch.setattr("knnlib.tables.read.read_delimited", exhaust)
     assert main(command.split()) == 1
