@@ -108,7 +108,8 @@ class Study:
                     unit = self.results["units"].get(name, "")
                     new_unit = table.attrs["units"].get(name, "")
                     is_stored = table.attrs["stores_numbers"]
-                    column = in_study_unit(column, new_unit, known, unit, is_stored)
+                    written = signed.get(name, column)
+                    column = in_study_unit(column, written, new_unit, known, unit, is_stored)
                     column = blank_codes(column, self._new_codes(column, known))
                     check_range(column, known)
                 features[name] = column

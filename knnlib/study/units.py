@@ -9,7 +9,7 @@ import pandas as pd
 
 from knnlib.study.words import number
 from knnlib.tables import Schema, read_table
-from knnlib.tables.measures import plain_unit
+from knnlib.tables.measures import MEASURE, plain_unit
 from knnlib.tables.messages import listed, shown
 from knnlib.tables.spellings import UNIT
 
@@ -44,9 +44,14 @@ def signed_columns(
 
 
 def in_study_unit(
-    column: pd.Series, new_unit: str, known: pd.Series, unit: str, is_stored: bool
+    column: pd.Series,
+    written: pd.Series,
+    new_unit: str,
+    known: pd.Series,
+    unit: str,
+    is_stored: bool,
 ) -> pd.Series:
-    """Return numbers that were written with `new_unit` in the `unit` of the `known` ones.
+    """Return numbers that were `written` with `new_unit` in the `unit` of the `known` ones.
 
     A spreadsheet or a DataFrame stores 5% as 0.05, so if `is_stored`, that reading comes first.
     """
@@ -57,15 +62,15 @@ def in_study_unit(
         return column
     if new_unit and unit:
         raise ValueError(
-            f"{name} is in {new_unit}, but the study's numbers were in {unit}; "
-            f"convert the column to {unit}."
+            f"In {name}, {_first_with_unit(written)} is in {new_unit}, but the study's numbers "
+            f"were in {unit}; convert the column to {unit}."
         )
     # The k of 50k changes the number. The mm of 39 mm, in a column called length_mm, does not.
     is_named = plain_unit(new_unit) in map(plain_unit, re.split(r"[\s_()\[\]]", str(column.name)))
     if new_unit and not (is_named or re.fullmatch(UNIT, new_unit)):
         raise ValueError(
-            f"{name} is in {new_unit}, but the study's numbers had no unit; "
-            "write the column as the study's file did."
+            f"In {name}, {_first_with_unit(written)} is in {new_unit}, but the study's numbers "
+            "had no unit; write the column as the study's file did."
         )
     telling = column[column.fillna(0) != 0]
     if "%" not in (new_unit, unit) or telling.empty:
@@ -89,6 +94,10 @@ def in_study_unit(
         f"In {name}, '{number(100 * first)}%' could mean {number(100 * first)} or {number(first)}; "
         "write the column without % signs, as the study's file did."
     )
+
+
+def _first_with_unit(written: pd.Series) -> str:
+    return shown(written[written.str.contains(UNIT) | written.str.match(MEASURE.pattern)].iloc[0])
 
 
 def _is_like(column: pd.Series, known: pd.Series) -> bool:

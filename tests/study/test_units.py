@@ -80,9 +80,9 @@ def test_the_rows_keep_their_signs(predict):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ({"price": "$120"}, r"'price' is in \$, but the study's numbers were in £"),
-        ({"tax": "20k"}, "'tax' is in k, but the study's numbers had no unit"),
-        ({"length": "4.1 cm"}, "'length' is in cm, but the study's numbers were in mm"),
+        ({"price": "$120"}, r"'price', '\$120' is in \$, but the study's numbers were in £"),
+        ({"tax": "20k"}, "'tax', '20k' is in k, but the study's numbers had no unit"),
+        ({"length": "4.1 cm"}, "'length', '4.1 cm' is in cm, but the study's numbers were in mm"),
         ({"price": "12%"}, "convert the column to £"),
         ({"off": "0.25"}, "'off', '0.25' could mean 0.25% or 25%; write the column with %"),
         ({"tax": "0.5%"}, "'tax', '0.5%' could mean 0.5 or 0.005; write the column without"),
