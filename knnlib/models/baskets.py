@@ -42,8 +42,7 @@ def _read_table(table: Any) -> tuple[pd.Index, csr_array]:
     table = pd.DataFrame(table)
     cells = table.to_numpy()
     if cells.dtype.kind in "fiub":
-        marks = cells == 1
-        odd = ~marks & (cells != 0)
+        odd = cells != (marks := cells == 1)
     else:
         odd = ~table.isin([0, 1, False, True]).to_numpy(dtype=bool)
         marks = table.isin([1, True]).to_numpy(dtype=bool)

@@ -1,5 +1,7 @@
 """Finders that shortlist with NumPy or SciPy, so that a lesson never waits for a compile."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -60,9 +62,9 @@ class MatrixProduct(_RoughFinder):
 
     def __init__(self, points: np.ndarray, metric: Metric, n_threads: int) -> None:
         super().__init__(points, metric, n_threads)
-        self._lay_out(n_threads if points.size > 2**20 else 1)
+        self._lay_out()
 
-    def _lay_out(self, n_threads: int) -> None:
+    def _lay_out(self) -> None:
         n_points, n_columns = self.points.shape
         self._frame = Frame(self.points, self.metric)
         self._rows = np.empty((n_points, n_columns + 1), np.float32)
@@ -72,7 +74,12 @@ class MatrixProduct(_RoughFinder):
             self._rows[part, :-1] = near = self._frame.place(self.points[part], np.float64)
             self._rows[part, -1] = self._error.reach(near)
 
-        run_all(place, blocks(n_points, BLOCK_CELLS // 2 // n_columns + 1), n_threads)
+        self._in_blocks(place, BLOCK_CELLS // 2)
+
+    def _in_blocks(self, work: Callable[[slice], None], n_cells: int) -> None:
+        n_points, n_columns = self.points.shape
+        n_threads = self.n_threads if self.points.size > 2**20 else 1
+        run_all(work, blocks(n_points, n_cells // n_columns + 1), n_threads)
 
     def _factors(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the queries' side of the product, and their reach."""
@@ -129,7 +136,7 @@ class MatrixProduct(_RoughFinder):
 class PlainProduct(MatrixProduct):
     """The same in float64 on the points as they lie, for too few queries to repay a copy."""
 
-    def _lay_out(self, n_threads: int) -> None:
+    def _lay_out(self) -> None:
         n_points, n_columns = self.points.shape
         self._frame = Unmoved(n_columns)
         self._error = ProductError(self.metric, self._frame, self.points, 2.0**-53)
@@ -138,7 +145,7 @@ class PlainProduct(MatrixProduct):
         def measure(part: slice) -> None:
             self._lengths[part] = self._error.reach(self._rows[part])
 
-        run_all(measure, blocks(n_points, 8 * BLOCK_CELLS // n_columns + 1), n_threads)
+        self._in_blocks(measure, 8 * BLOCK_CELLS)
         if self._lengths.max() > CLIP**2:
             self._rows = self._frame.place(self.points, np.float64)
             measure(slice(None))
@@ -162,7 +169,7 @@ class PlainProduct(MatrixProduct):
 class GappyProduct(MatrixProduct):
     """The same where cells are missing. A total is a mean over the columns that both rows have."""
 
-    def _lay_out(self, n_threads: int) -> None:
+    def _lay_out(self) -> None:
         self._frame = Frame(self.points, self.metric)
         self._error = GappyProductError(self.metric, self._frame, self.points)
         self._categories = np.flatnonzero(self.metric.caps == 1)

@@ -127,9 +127,10 @@ class Converter:
 
     def _record_unit(self, cells: Cells, measure: str) -> None:
         if sign := numbers.unit_of(written := _plain(cells)):
-            line = numbers.first_in_another_unit(written)
             if measure:
                 line = written.str.contains(UNIT).idxmax()
+            else:
+                line = numbers.first_in_another_unit(written)
             if line is not None:
                 cells.refuse(line, "is not in the same unit as the others; write them alike")
         elif measure:

@@ -39,7 +39,7 @@ def read_delimited(data: bytes, sep: str | None, encoding: str | None) -> Grid:
 
 
 def _count_lines(data: bytes) -> int:
-    """Four times as quick as `data.count`."""
+    """Three times as quick as `data.count`."""
     parts = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 

@@ -18,9 +18,9 @@ FEW_CATEGORIES = 12
 
 def sample_of(texts: pa.ChunkedArray, no_value: frozenset[str]) -> Counter[str]:
     """Count some cells that hold something, spread over the whole column."""
-    sample = _spread(texts)
+    sample = _at_even_steps(texts)
     if 2 * sum(sample[word] for word in no_value & sample.keys()) > sample.total():
-        return _spread(texts.filter(~among(texts, no_value)))
+        return _at_even_steps(texts.filter(~among(texts, no_value)))
     return Counter({text: count for text, count in sample.items() if text not in no_value})
 
 
@@ -33,7 +33,7 @@ def likely_kind(texts: pa.ChunkedArray, sample: Counter[str]) -> Kind:
     return "date" if dated > found else "number" if found else "text"
 
 
-def _spread(texts: pa.ChunkedArray) -> Counter[str]:
+def _at_even_steps(texts: pa.ChunkedArray) -> Counter[str]:
     rows = np.arange(0, len(texts), max(1, len(texts) // numbers.SAMPLE))
     return Counter(texts.take(rows).to_numpy())
 

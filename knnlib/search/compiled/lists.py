@@ -11,6 +11,7 @@ import numpy as np
 
 from knnlib.search.compiled import simd
 from knnlib.search.compiled.jit import helper, kernel
+from knnlib.search.compiled.layout import ROW_BITS
 
 NO_LIMIT = np.float32(3e38)
 # Added to a key's bits, so that it is never one of the tiny floats that a library may flush to 0.
@@ -56,7 +57,7 @@ def total_in(key: Any) -> Any:
 
 @helper
 def place_in(key: Any) -> Any:
-    return np.uint64(np.float64(key).view(np.int64) & 0xFFFFFFFF)
+    return np.uint64(np.float64(key).view(np.int64) & ROW_BITS)
 
 
 @helper
