@@ -9,8 +9,8 @@ from scipy.sparse import issparse
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from knnlib.search import Metric
+from knnlib.search.floats import MANY_CELLS, all_finite, as_floats
 from knnlib.search.metrics import Table
-from knnlib.search.threads import blocks, run_all, thread_count
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty")
 
@@ -30,11 +30,14 @@ def check_count(name: str, value: Any) -> int:
     raise ValueError(f"{name} must be a whole number, 1 or more; got {value!r}.")
 
 
-def read_features(model: Any, X: Any, metric: Metric, *, reset: bool) -> Table:
-    """Return X as a float matrix or, if it has categories that the metric takes, a DataFrame.
+def read_features(
+    model: Any, X: Any, metric: Metric, *, reset: bool, may_be_single: bool = False
+) -> Table:
+    """Return X as a float64 matrix or, if it has categories that the metric takes, a DataFrame.
 
     With ``reset`` the model records X's columns, and gets a copy that later changes to X cannot
-    reach. Without, X must have the recorded columns.
+    reach. Without, X must have the recorded columns. With ``may_be_single``, a large float32
+    array stays float32.
     """
     if type(X) is not np.ndarray or X.ndim != 2 or not X.size or X.dtype.kind not in "fiub":
         X = _as_table(X)
@@ -43,32 +46,15 @@ def read_features(model: Any, X: Any, metric: Metric, *, reset: bool) -> Table:
     table = _typed(X, metric)
     is_finite = False
     if isinstance(table, np.ndarray):
-        table, is_finite = _as_floats(table, getattr(model, "n_jobs", None), copy=reset)
+        if not reset and table.dtype == np.float64 and table.flags.c_contiguous:
+            is_finite = all_finite(table)
+        else:
+            is_single = may_be_single and table.dtype == np.float32 and table.size >= MANY_CELLS
+            dtype = np.float32 if is_single else np.float64
+            table, is_finite = as_floats(table, dtype, getattr(model, "n_jobs", None))
     if not is_finite:
         _check_cells(table, X, metric)
     return table
-
-
-def _as_floats(matrix: np.ndarray, n_jobs: int | None, *, copy: bool) -> tuple[np.ndarray, bool]:
-    """Return a matrix as float64 row by row, and whether all of it is surely finite."""
-    is_ready = not copy and matrix.dtype == np.float64 and matrix.flags.c_contiguous
-    if is_ready or matrix.size < 2**21:
-        floats = matrix if is_ready else np.array(matrix, np.float64, order="C")
-        return floats, _all_finite(floats)
-    floats, finite = np.empty(matrix.shape), []
-
-    def convert(part: slice) -> None:
-        floats[part] = matrix[part]
-        finite.append(_all_finite(floats[part]))
-
-    run_all(convert, blocks(len(matrix), 2**19 // matrix.shape[1] + 1), thread_count(n_jobs))
-    return floats, all(finite)
-
-
-def _all_finite(matrix: np.ndarray) -> bool:
-    if matrix.size < 10_000:
-        return np.count_nonzero(np.isfinite(matrix)) == matrix.size
-    return bool(np.isfinite(np.einsum("ij->", matrix)))
 
 
 def _as_table(X: Any) -> Table:
@@ -170,7 +156,7 @@ def _check_cells(table: Table, given: Table, metric: Metric) -> None:
         )
 
     infinite = np.zeros(frame.shape, bool)
-    numeric = (frame.dtypes == np.float64).to_numpy()
+    numeric = frame.dtypes.isin([np.dtype(np.float32), np.dtype(np.float64)]).to_numpy()
     infinite[:, numeric] = np.isinf(frame.loc[:, numeric].to_numpy(dtype=float))
     if infinite.any():
         raise ValueError(

@@ -50,7 +50,8 @@ class NeighboursBase(BaseEstimator):
         # If this fit fails half-way, the old rows must not be searched under the new columns.
         if self.__sklearn_is_fitted__():
             del self._index
-        return read_features(self, X, metric, reset=True), metric
+        table = read_features(self, X, metric, reset=True, may_be_single=metric.takes_singles)
+        return table, metric
 
     def _store(self, table: Table, metric: Metric, kinds: np.ndarray | None = None) -> None:
         self._index = Index(table, metric, self.algorithm, kinds)

@@ -87,7 +87,7 @@ def group_rows(rows: np.ndarray, kinds: np.ndarray | None = None) -> Groups:
     followers = np.flatnonzero(leaders != np.arange(len(rows)))
 
     def contents(which: np.ndarray) -> np.ndarray:
-        cells = rows.take(which, axis=0)
+        cells = rows.take(which, axis=0).astype(float, copy=False)
         cells = cells if kinds is None else np.column_stack([cells, kinds[which]])
         return (cells + 0.0).view(np.int64)  # As bits, so that NaN equals NaN and -0 equals 0.
 

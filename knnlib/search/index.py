@@ -1,13 +1,13 @@
 """The training rows, ready to be searched in bounded blocks."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
-from knnlib.search.duplicates import group_rows
+from knnlib.search.duplicates import Groups, group_rows
 from knnlib.search.finders import BLOCK_CELLS, Exhaustive, Finder
 from knnlib.search.metrics import Metric, Table
 from knnlib.search.neighbourhood import Neighbourhood
@@ -56,17 +56,24 @@ class Index:
         if not encoded:
             metric.fit(table)
         self._encode: Callable[[Table], np.ndarray] = np.asarray if encoded else metric.encode
-        rows = self._encode(table)
+        # Float32 rows take half the time to copy and to read, so they are widened only at need.
+        is_single = metric.takes_singles and getattr(table, "dtype", None) == np.float32
+        rows = np.asarray(table) if is_single else self._encode(table)
         self.metric, self.algorithm, self.n_rows = metric, algorithm, len(rows)
         self.groups = group_rows(rows, kinds)
         if not self.groups.all_distinct:
             rows = rows.take(self.groups.first_rows, axis=0)
-        self.points = rows
         self._planner = Planner(rows, metric, algorithm)
+
+    @property
+    def points(self) -> np.ndarray:
+        """The distinct rows, encoded as float64."""
+        return self._planner.points
 
     def __getstate__(self) -> dict[str, Any]:
         # Trees and tiles suit one processor, and are quick to build again.
-        return {**vars(self), "_planner": Planner(self.points, self.metric, self.algorithm)}
+        planner = Planner(self._planner.stored, self.metric, self.algorithm)
+        return {**vars(self), "_planner": planner}
 
     def search(
         self,
@@ -89,9 +96,8 @@ class Index:
             queries = self._encode(table)
         else:
             queries = self.points if self.groups.all_distinct else self.points[self.groups.point_of]
-        search = _Search(self, queries, k, own, cells_per_candidate)
-        finder = self._planner.choose(queries, search.n_points, n_jobs)
-        return search.run(finder, answer, n_jobs)
+        search = _Search(self.groups, queries, k, own, answer, cells_per_candidate)
+        return search.run(self._planner, n_jobs)
 
     def _check_k(self, k: int, own: bool) -> None:
         if k > self.n_rows - own:
@@ -103,79 +109,92 @@ class Index:
 
 
 class _Search:
-    """One call's worth of searching."""
+    """One call's worth of searching, in rounds. Each asks again the queries left unsettled."""
 
     def __init__(
-        self, index: Index, queries: np.ndarray, k: int, own: bool, cells_per_candidate: int
+        self,
+        groups: Groups,
+        queries: np.ndarray,
+        k: int,
+        own: bool,
+        answer: Callable[[Neighbourhood], Answers],
+        cells_per_candidate: int,
     ) -> None:
-        self.index, self.queries, self.k, self.own = index, queries, k, own
-        self.cells_per_candidate = cells_per_candidate
+        self.groups, self.queries, self.k, self.own = groups, queries, k, own
+        self.answer, self.cells_per_candidate = answer, cells_per_candidate
+        self.n_points = min(k + own, groups.n_points)
+        self.outputs: list[np.ndarray] = []
+        self.lock = threading.Lock()
         self.over = False
-        self.n_points = min(k + own, len(index.points))
 
-    def run(
-        self, finder: Finder, answer: Callable[[Neighbourhood], Answers], n_jobs: int | None
-    ) -> Answers:
+    def run(self, planner: Planner, n_jobs: int | None) -> Answers:
+        finder = planner.choose(self.queries, self.n_points, n_jobs)
         n_queries, width = len(self.queries), finder.first_width(self.n_points)
-        size = self._block_size(finder, width)
-        if isinstance(finder, Exhaustive) and n_queries <= size:
+        if isinstance(finder, Exhaustive) and n_queries <= self._block_size(finder, width):
             found = finder.find(self.queries, self.n_points, width)
             own_rows = np.arange(n_queries) if self.own else None
-            return answer(Neighbourhood(self.index.groups, self.queries, *found[:2], own_rows))
+            return self.answer(Neighbourhood(self.groups, self.queries, *found[:2], own_rows))
 
-        self.width = width
-        outputs: list[np.ndarray] = []
-        lock = threading.Lock()
         order = finder.visiting_order(self.queries)
-        order = np.arange(n_queries) if order is None else order
-
-        def work(block: slice) -> None:
-            for which, neighbourhood in self._settle(finder, order[block], self.width):
-                parts = answer(neighbourhood)
-                with lock:
-                    if not outputs:
-                        outputs.extend(np.empty((n_queries, *a.shape[1:]), a.dtype) for a in parts)
-                for output, part in zip(outputs, parts, strict=True):
-                    put_rows(output, which, part)
-
-        n_threads = thread_count(n_jobs) if finder.is_worth_threads(n_queries, self.n_points) else 1
-        n_blocks = -(-n_queries // size)
-        if n_queries >= 32 * n_threads:
-            n_blocks += -n_blocks % n_threads
+        which = np.arange(n_queries) if order is None else order
         try:
-            with one_blas_thread() if finder.uses_blas and n_threads > 1 else nullcontext():
-                run_all(work, blocks(n_queries, -(-n_queries // n_blocks)), n_threads)
+            while len(which := self._round(finder, which, width, n_jobs)):
+                if finder.serves(finder.wider(width)):
+                    width = finder.wider(width)
+                else:
+                    finder = planner.successor(finder, n_jobs)
         finally:
             self.over = True  # After an interrupt, this stops the threads that are still busy.
-        return tuple(outputs)
+        return tuple(self.outputs)
 
     def _block_size(self, finder: Finder, width: int) -> int:
         return max(
             1, min(finder.block_size(width), 8 * BLOCK_CELLS // (width * self.cells_per_candidate))
         )
 
-    def _settle(
-        self, finder: Finder, which: np.ndarray, width: int
-    ) -> Iterator[tuple[np.ndarray, Neighbourhood]]:
-        """Yield neighbourhoods that provably hold every tie, widening the others' lists."""
-        for block in blocks(len(which), self._block_size(finder, width)):
-            if self.over:
-                return
-            asked = which[block]
-            queries = self.queries.take(asked, axis=0)
-            points, distances, floor = finder.find(queries, self.n_points, width)
-            own_rows = asked if self.own else None
-            near = Neighbourhood(self.index.groups, queries, points, distances, own_rows)
-            if floor is None or (complete := floor > near.reach(self.k)).all():
-                yield asked, near
-                continue
-            if complete.any():
-                yield asked[complete], near.select(complete)
-            wider = finder.wider(width)
-            if not finder.serves(wider):
-                exhaustive = Exhaustive(self.index.points, self.index.metric)
-                yield from self._settle(exhaustive, asked[~complete], wider)
-                continue
-            if len(asked) >= 32 and complete.mean() < 0.5:
-                self.width = wider  # Later blocks will tie as much, so let them start there.
-            yield from self._settle(finder, asked[~complete], wider)
+    def _round(
+        self, finder: Finder, which: np.ndarray, width: int, n_jobs: int | None
+    ) -> np.ndarray:
+        """Answer those of these queries whose lists hold every tie, and return the others."""
+        settled, self.width = np.zeros(len(which), bool), width
+
+        def work(block: slice) -> None:
+            asked, width = which[block], self.width
+            for part in blocks(len(asked), self._block_size(finder, width)):
+                if not self.over:
+                    settled[block][part] = self._settle(finder, asked[part], width)
+
+        is_first = width == finder.first_width(self.n_points)
+        is_long = finder.is_worth_threads(len(which), self.n_points if is_first else width)
+        n_threads = thread_count(n_jobs) if is_long else 1
+        n_blocks = -(-len(which) // self._block_size(finder, width))
+        if len(which) >= 32 * n_threads:
+            n_blocks += -n_blocks % n_threads
+        # Once woken, BLAS's threads spin for longer than a later round lasts, in everyone's way.
+        holds_blas = finder.uses_blas and (n_threads > 1 or not is_first)
+        with one_blas_thread() if holds_blas else nullcontext():
+            run_all(work, blocks(len(which), -(-len(which) // n_blocks)), n_threads)
+        return which[~settled]
+
+    def _settle(self, finder: Finder, asked: np.ndarray, width: int) -> np.ndarray | bool:
+        """Answer the queries whose neighbourhoods are provably complete, and mark them."""
+        is_all = len(asked) == len(self.queries) and (asked[1:] > asked[:-1]).all()
+        queries = self.queries if is_all else self.queries.take(asked, axis=0)
+        points, distances, floor = finder.find(queries, self.n_points, width)
+        near = Neighbourhood(self.groups, queries, points, distances, asked if self.own else None)
+        if floor is None or (complete := floor > near.reach(self.k)).all():
+            self._record(asked, near)
+            return True
+        if complete.any():
+            self._record(asked[complete], near.select(complete))
+        if len(asked) >= 32 and complete.mean() < 0.5 and finder.serves(finder.wider(width)):
+            self.width = finder.wider(width)  # Later blocks will tie as much: let them start there.
+        return complete
+
+    def _record(self, asked: np.ndarray, near: Neighbourhood) -> None:
+        parts = self.answer(near)
+        with self.lock:
+            if not self.outputs:
+                self.outputs = [np.empty((len(self.queries), *a.shape[1:]), a.dtype) for a in parts]
+        for output, part in zip(self.outputs, parts, strict=True):
+            put_rows(output, asked, part)

@@ -40,6 +40,7 @@ class Metric:
     p : the power of a Minkowski distance.
     has_geometry : whether boxes and balls bound the distance, as the trees need.
     takes_text, takes_gaps : whether a table may hold categories, and missing cells.
+    takes_singles : whether float32 rows are points as they are, with no encoding.
     resolution : measurements under this are reported as 0.
     weights, caps : each column's difference counts as ``min(difference * weight, cap)``.
     learns : whether a distance depends on the other training rows.
@@ -48,7 +49,7 @@ class Metric:
     formula: Formula | None = None
     p = 1.0
     resolution = 0.0
-    has_geometry = takes_text = takes_gaps = learns = False
+    has_geometry = takes_text = takes_gaps = takes_singles = learns = False
 
     def fit(self, table: Table) -> None:
         """Learn what encoding needs from the training table."""
@@ -87,12 +88,13 @@ class Minkowski(Metric):
             2.0: (Formula.EUCLIDEAN, "euclidean"),
             np.inf: (Formula.CHEBYSHEV, "chebyshev"),
         }.get(self.p, (Formula.MINKOWSKI, ""))
+        self.takes_singles = self.p == 2
 
     def fit(self, table: Table) -> None:
         super().fit(table)
         # Squares of very large or small numbers leave float64. A power of two rescales exactly.
-        sample = np.asarray(table)[:: len(table) // 256 + 1]
-        size = max(sample.max(), -sample.min())
+        sample = np.asarray(table)[:: len(table) // max(16, min(256, 2**16 // table.shape[1])) + 1]
+        size = float(max(sample.max(), -sample.min()))
         if size > 1e100 or 0 < size < 1e-100:
             self._unit = 2.0 ** np.floor(np.log2(size))
 
@@ -123,6 +125,7 @@ class Cosine(Minkowski):
 
     def __init__(self) -> None:
         super().__init__(2)
+        self.takes_singles = False
 
     def fit(self, table: Table) -> None:
         self._set_width(table.shape[1] + 1)

@@ -82,10 +82,11 @@ class Neighbourhood:
     def _kth_distance(self, k: int) -> np.ndarray:
         if self.counts is None:
             return self.distances[:, k - 1 : k]
-        return pick(
-            self.distances,
-            count_below(self.counts.cumsum(axis=1), np.array([[k]]), inclusive=False),
-        )
+        # Unless rows are left out, the k-th is among the first k points.
+        rows = self.counts[:, : k + 1].cumsum(axis=1)
+        if rows[:, -1].min() < k:
+            rows = self.counts.cumsum(axis=1)
+        return pick(self.distances, count_below(rows, np.array([[k]]), inclusive=False))
 
     def reach(self, k: int) -> np.ndarray:
         """Return, for each query, the greatest distance that ties with its k-th row's."""

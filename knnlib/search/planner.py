@@ -6,16 +6,20 @@ from typing import Any
 import numpy as np
 
 from knnlib.search.finders import Exhaustive, Finder
+from knnlib.search.floats import as_floats
 from knnlib.search.metrics import Formula, Metric
 from knnlib.search.rounding import are_whole
+from knnlib.search.streamed import WIDE, StreamedProduct, StreamedSingleProduct, suits_float32
 from knnlib.search.threads import thread_count
-from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree, PlainProduct
+from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree
 
 # Below this many query-point pairs or queries, preparing costs more than measuring everything.
 FEW_PAIRS = 30_000
 FEW_QUERIES = 12
-# Below this many queries, a product in float64 is over before a rounded copy could be made.
-PLAIN_QUERIES = 64
+# Below this many queries, one pass over the points is over before a copy could be made.
+STREAMED_QUERIES = 64
+# From this many queries on, that pass gains more from float32 than it spends on rounding.
+ROUNDING_QUERIES = 4
 # Up to about 5,000 rows, NumPy answers sooner than numba can be loaded, let alone compile.
 LESSON_POINTS = 6_000
 LESSON_PAIRS = 36_000_000
@@ -31,25 +35,35 @@ _TREE_COLUMNS: dict[Formula | None, int] = {
 class Planner:
     """Builds finders for one set of points when they are first needed, and keeps them."""
 
-    def __init__(self, points: np.ndarray, metric: Metric, algorithm: str) -> None:
-        self.points, self.metric, self.algorithm = points, metric, algorithm
-        self._built: dict[type[Finder], Finder] = {Exhaustive: Exhaustive(points, metric)}
+    def __init__(self, stored: np.ndarray, metric: Metric, algorithm: str) -> None:
+        self.stored, self.metric, self.algorithm = stored, metric, algorithm
+        self._built: dict[type[Finder], Finder] = {}
         self._compiled: Any = None
         self._queries_so_far = self._cost_so_far = 0
 
+    @property
+    def points(self) -> np.ndarray:
+        """The points in float64. Those stored as float32 are widened, once and for good."""
+        if self.stored.dtype != np.float64:
+            self.stored, self._built = as_floats(self.stored, np.float64, None)[0], {}
+        return self.stored
+
     def choose(self, queries: np.ndarray, k: int, n_jobs: int | None) -> Finder:
         """Return a finder for the k nearest points of these queries."""
-        n_points, n_columns = self.points.shape
+        n_points, n_columns = self.stored.shape
         pairs = len(queries) * n_points
         is_few = pairs * max(1, n_columns // 32) < FEW_PAIRS
         if is_few or self.metric.formula is None or k * 8 > n_points or k > 2000:
-            return self._built[Exhaustive]
+            return self._uncompiled(Exhaustive, n_jobs)
         self._queries_so_far += len(queries)
         # However few its queries, a call reads every point.
-        self._cost_so_far += max(len(queries), PLAIN_QUERIES // 4)
-        is_wide = self.metric.formula == Formula.EUCLIDEAN and n_columns >= 24
-        if is_wide and self._cost_so_far < PLAIN_QUERIES:
-            return self._uncompiled(PlainProduct if len(queries) > 2 else Exhaustive, n_jobs)
+        self._cost_so_far += max(len(queries), STREAMED_QUERIES // 4)
+        can_stream = self.metric.formula == Formula.EUCLIDEAN and n_columns >= 16
+        if can_stream and self._cost_so_far < STREAMED_QUERIES:
+            is_small = len(queries) <= 2 and self.stored.size < 2**21
+            return self._uncompiled(
+                Exhaustive if is_small else self._streamed_kind(len(queries)), n_jobs
+            )
         if n_points <= LESSON_POINTS:
             large = pairs > LESSON_PAIRS or pairs * n_columns > LESSON_WORK
         else:
@@ -60,12 +74,24 @@ class Planner:
 
                 self._compiled = Chooser(self.points, self.metric, self.algorithm)
             return self._compiled.choose(queries, k, thread_count(n_jobs))
+        if can_stream and n_columns >= WIDE and len(queries) >= STREAMED_QUERIES:
+            return self._uncompiled(self._streamed_kind(len(queries)), n_jobs)
         return self._uncompiled(self._uncompiled_kind(k), n_jobs)
 
+    def successor(self, finder: Finder, n_jobs: int | None) -> Finder:
+        """Return a slower finder, for the queries that this one cannot settle."""
+        is_rounded = isinstance(finder, StreamedSingleProduct)
+        return self._uncompiled(StreamedProduct if is_rounded else Exhaustive, n_jobs)
+
     def _uncompiled(self, kind: type[Finder], n_jobs: int | None) -> Finder:
-        if kind not in self._built:
-            self._built[kind] = kind(self.points, self.metric, thread_count(n_jobs))
-        return self._built[kind]
+        points = self.stored if issubclass(kind, StreamedProduct) else self.points
+        if (finder := self._built.get(kind)) is None:
+            finder = self._built[kind] = kind(points, self.metric, thread_count(n_jobs))
+        return finder
+
+    def _streamed_kind(self, n_queries: int) -> type[Finder]:
+        pays = self.stored.dtype == np.float32 or n_queries >= ROUNDING_QUERIES
+        return StreamedSingleProduct if pays and suits_float32(self.stored) else StreamedProduct
 
     def _uncompiled_kind(self, k: int) -> type[Finder]:
         formula, (n_points, n_columns) = self.metric.formula, self.points.shape

@@ -111,14 +111,20 @@ class ProductError(DirectError):
 
     In any order of summing it is at most g(|q| + |x|)² <= g(2|q| + D)², with g = (n + 12)u for
     n columns, if |x|² is summed in float64 (before or after x is rounded) or added last.
+    Where the columns are summed in runs, n is a run's length plus the number of runs.
     Solving D² + g(2|q| + D)² >= rough for D gives the floor.
     """
 
     def __init__(
-        self, metric: Metric, frame: Frame, points: np.ndarray, roundoff: float = ROUNDOFF
+        self,
+        metric: Metric,
+        frame: Frame,
+        points: np.ndarray,
+        roundoff: float = ROUNDOFF,
+        n_terms: int | None = None,
     ) -> None:
         super().__init__(metric, frame)
-        self._g = 1.01 * (len(frame.centre) + 12) * roundoff
+        self._g = 1.01 * ((n_terms or len(frame.centre)) + 12) * roundoff
         self._points = points
 
     def reach(self, near: np.ndarray) -> np.ndarray:

@@ -1,13 +1,13 @@
 """Finders that shortlist with NumPy or SciPy, so that a lesson never waits for a compile."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from knnlib.search.finders import BLOCK_CELLS, Candidates, Finder, nearest_first
 from knnlib.search.metrics import Metric
-from knnlib.search.rounding import CLIP, Frame, GappyProductError, ProductError, Unmoved
+from knnlib.search.rounding import Frame, GappyProductError, ProductError
 from knnlib.search.rowwise import in_rows, kth_at_most
 from knnlib.search.threads import blocks, run_all
 
@@ -21,7 +21,7 @@ class _RoughFinder(Finder):
         with np.errstate(over="ignore"):
             for part in blocks(len(listed), BLOCK_CELLS // 4 // queries.shape[1] + 4):
                 places = listed[part]
-                gaps = self.points.take(points.take(places), axis=0)
+                gaps = self.points.take(points.take(places), axis=0).astype(float, copy=False)
                 gaps -= queries.take(places // points.shape[1], axis=0)
                 distances.put(places, self.metric.across(gaps))
         return distances
@@ -55,10 +55,53 @@ class NarrowTree(_RoughFinder):
         return self._candidates(points, self._measure(queries, points), floor)
 
 
-class MatrixProduct(_RoughFinder):
-    """Shortlists Euclidean neighbours with one float32 matrix product."""
+class CutOffs:
+    """For each query, the rough total beyond which no point can be as near as its k-th."""
+
+    def __init__(self, error: ProductError, reach: np.ndarray, dtype: Any) -> None:
+        self.reach, self.offs = reach, np.full(len(reach), np.inf, dtype)
+        self._stretch, self._slacks, self.offsets = error.allowance(reach)
+
+    def lower(self, kth: np.ndarray, which: slice = slice(None)) -> np.ndarray:
+        """Take in totals that k points do not exceed, and return those queries' cut-offs."""
+        offsets = self.offsets[which]
+        offs = (kth + offsets).clip(0, 1e38) * self._stretch + self._slacks[which] - offsets
+        return np.fmin(self.offs[which], offs, out=self.offs[which], casting="same_kind")
+
+
+# Places in a (queries, points) matrix, grouped by query, with their totals and the cut-offs.
+Shortlist = tuple[np.ndarray, np.ndarray, CutOffs]
+
+
+class Product(_RoughFinder):
+    """Shortlists Euclidean neighbours by the rough totals |x|² - 2q·x."""
 
     uses_blas = True
+    _error: ProductError
+
+    def first_width(self, k: int) -> int:
+        return 2 * k + 64
+
+    def _shortlist(self, queries: np.ndarray, k: int, most: int) -> Shortlist:
+        """List the points whose totals may be as small as the k-th, if not over ``most``."""
+        raise NotImplementedError
+
+    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+        n_points, most = len(self.points), max(width, 2 * BLOCK_CELLS // len(queries))
+        listed, totals, cut = self._shortlist(queries, k, most)
+        entries, crowded = in_rows(listed, (len(queries), n_points), k, width, most)
+        points = np.append(listed % n_points, -1).take(entries)
+        limits = (cut.offs + cut.offsets).clip(0)
+        if unit := self._error.exact_unit(queries, cut.reach, limits):
+            squares = np.append(totals, np.inf).take(entries) + cut.offsets[:, None]
+            distances = np.sqrt(squares) * unit
+        else:
+            distances = self._measure(queries, points)
+        return self._candidates(points, distances, self._error.floor(limits, cut.reach) * ~crowded)
+
+
+class MatrixProduct(Product):
+    """Keeps a centred float32 copy of the points, and multiplies a few queries at a time."""
 
     def __init__(self, points: np.ndarray, metric: Metric, n_threads: int) -> None:
         super().__init__(points, metric, n_threads)
@@ -74,12 +117,8 @@ class MatrixProduct(_RoughFinder):
             self._rows[part, :-1] = near = self._frame.place(self.points[part], np.float64)
             self._rows[part, -1] = self._error.reach(near)
 
-        self._in_blocks(place, BLOCK_CELLS // 2)
-
-    def _in_blocks(self, work: Callable[[slice], None], n_cells: int) -> None:
-        n_points, n_columns = self.points.shape
         n_threads = self.n_threads if self.points.size > 2**20 else 1
-        run_all(work, blocks(n_points, n_cells // n_columns + 1), n_threads)
+        run_all(place, blocks(n_points, BLOCK_CELLS // 2 // n_columns + 1), n_threads)
 
     def _factors(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the queries' side of the product, and their reach."""
@@ -93,9 +132,6 @@ class MatrixProduct(_RoughFinder):
         totals = space[: len(factors) * len(self._rows)].reshape(len(factors), -1)
         return np.matmul(factors, self._rows.T, out=totals)
 
-    def first_width(self, k: int) -> int:
-        return 2 * k + 64
-
     def block_size(self, width: int) -> int:
         n_points, n_columns = self.points.shape
         return min(32 * BLOCK_CELLS // max(n_points, n_columns) + 1, BLOCK_CELLS // width)
@@ -104,66 +140,21 @@ class MatrixProduct(_RoughFinder):
         n_points, n_columns = self.points.shape
         return n_queries * (n_points * (1 + n_columns / 64) + 100 * k) > 2_500_000
 
-    def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
+    def _shortlist(self, queries: np.ndarray, k: int, most: int) -> Shortlist:
         factors, reach = self._factors(queries)
-        stretch, slacks, offsets = self._error.allowance(reach)
         n_points, n_columns = self.points.shape
-        cut_offs, places, totals = np.empty(len(queries), factors.dtype), [], []
+        cut, places, totals = CutOffs(self._error, reach, factors.dtype), [], []
         # The totals of a few queries fit in the cache. The rest is done for many at once, because
         # threads that make small calls spend their time handing over the interpreter.
         step = max(32, min(3 * n_columns, 256), 2 * BLOCK_CELLS // n_points)
         # Untouched memory is free, and having held this much, malloc keeps its pages between calls.
         space = np.empty(max(min(step, len(queries)) * n_points, 2**21), factors.dtype)
         for part in blocks(len(queries), step):
-            rough, offset = self._totals(factors[part], queries[part], space), offsets[part]
-            kth = (kth_at_most(rough, k) + offset).clip(0, 1e38)
-            cut_offs[part] = kth * stretch + slacks[part] - offset
-            listed = np.flatnonzero(rough <= cut_offs[part, None])
+            rough = self._totals(factors[part], queries[part], space)
+            listed = np.flatnonzero(rough <= cut.lower(kth_at_most(rough, k), part)[:, None])
             places.append(listed + part.start * n_points)
             totals.append(rough.take(listed))
-        listed, limits = np.concatenate(places), cut_offs + offsets
-        shape, most = (len(queries), n_points), max(width, 2 * BLOCK_CELLS // len(queries))
-        entries, crowded = in_rows(listed, shape, k, width, most)
-        points = np.append(listed % n_points, -1).take(entries)
-        if unit := self._error.exact_unit(queries, reach, limits):
-            squares = np.concatenate([*totals, [np.inf]]).take(entries) + offsets[:, None]
-            distances = np.sqrt(squares) * unit
-        else:
-            distances = self._measure(queries, points)
-        return self._candidates(points, distances, self._error.floor(limits, reach) * ~crowded)
-
-
-class PlainProduct(MatrixProduct):
-    """The same in float64 on the points as they lie, for too few queries to repay a copy."""
-
-    def _lay_out(self) -> None:
-        n_points, n_columns = self.points.shape
-        self._frame = Unmoved(n_columns)
-        self._error = ProductError(self.metric, self._frame, self.points, 2.0**-53)
-        self._rows, self._lengths = self.points, np.empty(n_points)
-
-        def measure(part: slice) -> None:
-            self._lengths[part] = self._error.reach(self._rows[part])
-
-        self._in_blocks(measure, 8 * BLOCK_CELLS)
-        if self._lengths.max() > CLIP**2:
-            self._rows = self._frame.place(self.points, np.float64)
-            measure(slice(None))
-
-    def _factors(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        near = self._frame.place(queries, np.float64)
-        return -2 * near, self._error.reach(near)
-
-    def _totals(self, factors: np.ndarray, queries: np.ndarray, space: np.ndarray) -> np.ndarray:
-        totals = super()._totals(factors, queries, space)
-        totals += self._lengths
-        return totals
-
-    def serves(self, width: int) -> bool:
-        return False  # Far from the origin all totals blur, and no list would be long enough.
-
-    def is_worth_threads(self, n_queries: int, k: int) -> bool:
-        return False  # Each would read every point. BLAS shares out the points instead.
+        return np.concatenate(places), np.concatenate(totals), cut
 
 
 class GappyProduct(MatrixProduct):

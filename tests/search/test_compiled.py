@@ -36,7 +36,7 @@ def compare(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(planner, "FEW_PAIRS", 0)
             patch.setattr(planner, "LESSON_PAIRS", 0)
-            patch.setattr(planner, "PLAIN_QUERIES", 0)
+            patch.setattr(planner, "STREAMED_QUERIES", 0)
             found = ask(model)
         assert model._index._planner._compiled is not None
         for ours, theirs in zip(found, expected, strict=True):

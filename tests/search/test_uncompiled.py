@@ -1,15 +1,20 @@
 """Every NumPy and SciPy finder gives exactly the answers of measuring everything."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.spatial.distance import cdist
 
 from knnlib import KNNRegressor, NearestNeighbors
+from knnlib.search import streamed
 from knnlib.search.finders import Exhaustive
 from knnlib.search.metrics import Metric
 from knnlib.search.planner import Planner
-from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree, PlainProduct
+from knnlib.search.streamed import StreamedProduct, StreamedSingleProduct
+from knnlib.search.uncompiled import GappyProduct, MatrixProduct, NarrowTree
 from tests.search.awkward import TABLES
 
 SETTINGS = [
@@ -19,8 +24,10 @@ SETTINGS = [
     ],
     (MatrixProduct, "euclidean"),
     (MatrixProduct, "cosine"),
-    (PlainProduct, "euclidean"),
-    (PlainProduct, "cosine"),
+    (StreamedProduct, "euclidean"),
+    (StreamedProduct, "cosine"),
+    (StreamedSingleProduct, "euclidean"),
+    (StreamedSingleProduct, "cosine"),
     (GappyProduct, "nan_euclidean"),
 ]
 
@@ -55,11 +62,57 @@ def test_awkward_tables(use, name, kind, metric):
         assert_same_as_measuring_everything(use, kind, rows, metric=metric, p=p)
 
 
-def test_a_stray_huge_row_is_found_from_beside_it(use):
+@pytest.mark.parametrize("kind", [StreamedProduct, StreamedSingleProduct])
+@pytest.mark.parametrize("huge", [1e19, 1e30, 1e200])
+def test_a_stray_huge_row_is_found_from_beside_it(use, kind, huge):
     rows = np.random.default_rng(0).normal(size=(700, 30))
-    rows[:100, 0] = rows[102:110, 0] = 1e200
+    rows[:50, 0] = rows[102:110, 0] = huge
     rows[100::3, 0] = 0  # So that the metric's sample finds nothing to rescale.
-    assert_same_as_measuring_everything(use, PlainProduct, rows)
+    assert_same_as_measuring_everything(use, kind, rows)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_very_wide_tables_are_summed_in_runs(use, name):
+    rows = TABLES[name](np.random.default_rng(0), (700, 60))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(streamed, "RUN", 16)
+        patch.setattr(streamed, "WIDE", 32)
+        assert_same_as_measuring_everything(use, StreamedSingleProduct, rows)
+
+
+@pytest.mark.parametrize(("offset", "dtype"), [(0, "f4"), (0, "f8"), (1e4, "f4"), (1e4, "f8")])
+def test_few_queries_on_sorted_rows_are_settled_by_products(monkeypatch, offset, dtype):
+    rows = np.random.default_rng(0).normal(size=(70_020, 30))
+    rows[20:] = rows[20 + np.argsort(-np.linalg.norm(rows[20:], axis=1))]
+    rows[:, 0] *= 1e4  # Near the origin by the look of it, but too fine for float32 totals.
+    rows = (rows + offset).astype(dtype)
+    monkeypatch.setattr(Exhaustive, "find", None)
+    distances, found = NearestNeighbors(7).fit(rows[20:]).kneighbors(rows[:20])
+    expected = cdist(rows[:20], rows[20:])
+    assert_array_equal(found, expected.argsort(axis=1)[:, :7])
+    assert_array_equal(distances, np.sort(expected)[:, :7])
+
+
+def test_a_large_float32_table_answers_as_its_float64_copy_does():
+    rng = np.random.default_rng(0)
+    rows, amounts = rng.standard_normal((33_000, 64), np.float32), rng.normal(size=33_000)
+    rows[1000:1500] = rows[:500]
+    queries = rng.normal(size=(200, 64)) / 100 + rows[:200]
+    single, double = (KNNRegressor().fit(table, amounts) for table in (rows, rows.astype(float)))
+    rows[:] = 0
+    assert_array_equal(single.predict(queries[:9]), double.predict(queries[:9]))
+    reloaded = pickle.loads(pickle.dumps(single))
+    assert len(pickle.dumps(single)) < 0.6 * len(pickle.dumps(double))
+    for model in (single, reloaded):
+        assert_array_equal(model.kneighbors(queries), double.kneighbors(queries))
+
+
+@pytest.mark.parametrize(("cell", "word"), [(np.inf, "inf"), (np.nan, "NaN")])
+def test_a_bad_cell_is_found_in_a_large_float32_table(cell, word):
+    rows = np.zeros((33_000, 64), np.float32)
+    rows[20_000, 3] = cell
+    with pytest.raises(ValueError, match=rf"\({word}\) in column 3, row 20000"):
+        NearestNeighbors().fit(rows)
 
 
 def test_a_few_queries_on_a_large_table_need_no_compiling(monkeypatch):
