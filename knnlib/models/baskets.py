@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csc_array, issparse
 
 from knnlib.search import Metric
 
 
-def read_baskets(baskets: Any) -> tuple[pd.Index, csr_array]:
+def read_baskets(baskets: Any) -> tuple[pd.Index, csc_array]:
     """Return the items, and a sparse (baskets, items) matrix with 1 for each purchase.
 
     >>> items, bought = read_baskets([["tea", "milk"], ["tea"]])
@@ -27,13 +27,13 @@ def read_baskets(baskets: Any) -> tuple[pd.Index, csr_array]:
     return _read_lists(list(baskets))
 
 
-def _read_table(table: Any) -> tuple[pd.Index, csr_array]:
+def _read_table(table: Any) -> tuple[pd.Index, csc_array]:
     named = isinstance(table, pd.DataFrame)
     items = table.columns if named else pd.RangeIndex(table.shape[1])
     if items.has_duplicates:
         raise ValueError(f"Two columns are called {items[items.duplicated()][0]!r}. Merge them.")
     if issparse(table):
-        bought = csr_array(table, dtype=np.float64, copy=True)
+        bought = csc_array(table, dtype=np.float64, copy=True)
         bought.sum_duplicates()
         bought.eliminate_zeros()
         if (bought.data != 1).any():
@@ -54,11 +54,13 @@ def _read_table(table: Any) -> tuple[pd.Index, csr_array]:
             "the index. For quantities, or empty cells that mean 0, pass table > 0."
         )
     # pandas stores a table by columns, and SciPy would search it by rows.
-    columns, rows = np.divmod(np.flatnonzero(marks.T), len(marks))
-    return items, csr_array((np.ones(len(rows)), (rows, columns)), shape=marks.shape)
+    places, firsts = np.flatnonzero(marks.T), np.arange(len(items) + 1) * len(marks)
+    starts = places.searchsorted(firsts)
+    places -= firsts[:-1].repeat(np.diff(starts))
+    return items, csc_array((np.ones(len(places)), places, starts), marks.shape)
 
 
-def _read_lists(baskets: list[Any]) -> tuple[pd.Index, csr_array]:
+def _read_lists(baskets: list[Any]) -> tuple[pd.Index, csc_array]:
     for number, basket in enumerate(baskets):
         if isinstance(basket, str | dict) or not isinstance(basket, Iterable):
             raise ValueError(f"Basket {number} is {basket!r}, but each must be a list of items.")
@@ -72,7 +74,7 @@ def _read_lists(baskets: list[Any]) -> tuple[pd.Index, csr_array]:
         raise ValueError(f"Each item must be a name or a number ({error}).") from None
     if (columns < 0).any():
         raise ValueError(f"Basket {rows[columns.argmin()]} holds a missing value (NaN).")
-    bought = csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(baskets), len(items)))
+    bought = csc_array((np.ones(len(rows)), (rows, columns)), shape=(len(baskets), len(items)))
     if set(items) <= {0, 1} and (bought.data > 1).any():
         raise ValueError(
             "These lists look like rows of 0s and 1s, not names of items. "
@@ -87,17 +89,24 @@ class ItemCosine(Metric):
     The counts behind it are whole numbers, so the order of the baskets cannot change a bit.
     """
 
-    def __init__(self, bought: csr_array) -> None:
-        self._sales = np.maximum(np.bincount(bought.indices, minlength=bought.shape[1]), 1.0)
+    def __init__(self, bought: csc_array) -> None:
+        self._sales = np.maximum(np.diff(bought.indptr), 1.0)
+        n_baskets, n_items = bought.shape
         # BLAS counts hundreds of pairs of cells while SciPy counts one pair of purchases.
-        sizes, n_cells = np.diff(bought.indptr).astype(float), np.prod(bought.shape)
-        is_full = n_cells <= 2**24 and 300 * (sizes @ sizes) > n_cells * bought.shape[1]
-        self._bought: Any = bought.astype(np.float32).toarray() if is_full else bought
-        self._buyers = self._bought.T if is_full else bought.T.tocsr()
+        sizes, n_cells = np.bincount(bought.indices).astype(float), n_baskets * n_items
+        is_full = n_cells <= 2**24 and 300 * np.square(sizes).sum() > n_cells * n_items
+        self._buyers: Any = bought.T
+        if is_full:
+            self._buyers = np.zeros((n_items, n_baskets), np.float32)
+            firsts = np.arange(0, n_cells, n_baskets).repeat(np.diff(bought.indptr))
+            self._buyers.ravel()[firsts + bought.indices] = 1
+        self._bought = self._buyers.T if is_full else bought.tocsr()
 
     def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
         ours, theirs = queries[:, 0].astype(np.intp), points[:, 0].astype(np.intp)
-        is_all = np.array_equal(ours, np.arange(len(self._sales)))
-        together = (self._buyers if is_all else self._buyers[ours]) @ self._bought
+        if len(ours) == len(self._sales):  # A matrix times its own transpose is half the work.
+            together = (self._buyers @ self._bought)[ours]
+        else:
+            together = self._buyers[ours] @ self._bought
         together = (together.toarray() if issparse(together) else together)[:, theirs]
         return 1 - together / np.sqrt(self._sales[ours, None] * self._sales[theirs])

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -63,10 +63,10 @@ class ItemRecommender(BaseEstimator):
                 "Recommending needs two items or more, and some purchases; "
                 f"got {len(items)} and {bought.nnz}."
             )
-        sales = bought.sum(axis=0)
+        sales = np.diff(bought.indptr)
         # Items are numbered by the order that settles equal scores.
         order = np.lexsort([pd.factorize(items, sort=True)[0], -sales])
-        self._similarities, self._shares = _neighbours(bought[:, order], min(k, len(items) - 1))
+        self._similarities, self._shares = _neighbours(bought, order, min(k, len(items) - 1))
         self._votes = self._similarities * self._shares
         self._items = items[order].rename("item")
         self.popularity_ = pd.Series(sales[order] / bought.shape[0], self._items, name="popularity")
@@ -110,7 +110,7 @@ class ItemRecommender(BaseEstimator):
         check_is_fitted(self)
         n, (items, bought) = check_count("n", n), read_baskets(baskets)
         sizes = bought.sum(axis=1)
-        bought, sizes = bought[sizes >= 2], sizes[sizes >= 2]
+        bought, sizes = bought.tocsr()[sizes >= 2], sizes[sizes >= 2]
         if not len(sizes):
             raise ValueError("No basket has two items, one to hide and one to guess from.")
         rows, columns = bought.nonzero()
@@ -149,7 +149,7 @@ class ItemRecommender(BaseEstimator):
             if len(basket) != 1:
                 raise ValueError(f"recommend takes one basket at a time, but got {len(basket)}.")
             items, bought = read_baskets(basket)
-            basket = items[bought.indices]
+            basket = items[bought.nonzero()[1]]
         is_one = isinstance(basket, str) or not isinstance(basket, Iterable)
         names = [basket] if is_one else list(basket)
         for name in names:
@@ -160,22 +160,22 @@ class ItemRecommender(BaseEstimator):
         return np.unique(np.array([self._items.get_loc(name) for name in names], np.intp))
 
 
-def _neighbours(bought: csr_array, k: int) -> tuple[csr_array, csr_array]:
-    """Return the similarity and the share of each item's neighbours, as (items, items)."""
-    n_items = bought.shape[1]
+def _neighbours(bought: csc_array, order: np.ndarray, k: int) -> tuple[csr_array, csr_array]:
+    """Return the similarity and the share of each item's neighbours, as (items, items) in order."""
+    n_items, numbers = len(order), order.argsort()
     found: list[tuple[np.ndarray, ...]] = []
 
     def keep(near: Neighbourhood) -> tuple[np.ndarray]:
         ballots = near.ballots(k)
         shares = np.ones(ballots.rows.shape) if ballots.shares is None else ballots.shares
         query, seat = at = np.nonzero((shares > 0) & (ballots.distances < 1))
-        items = near.queries[query, 0].astype(np.intp)
+        items = numbers[near.queries[query, 0].astype(np.intp)]
         found.append((items, ballots.rows[query, seat], 1 - ballots.distances[at], shares[at]))
         bar.update(len(shares))
         return (near.queries,)
 
     with progress(description="Comparing items", total=n_items) as bar:
-        index = Index(np.arange(n_items, dtype=float)[:, None], ItemCosine(bought))
+        index = Index(order[:, None].astype(float), ItemCosine(bought))
         index.search(None, k, keep, n_jobs=1)
     items, others, similarities, shares = map(np.concatenate, zip(*found, strict=True))
     cells, shape = (items, others), (n_items, n_items)
