@@ -1,10 +1,14 @@
 """The other models, against scikit-learn and imbalanced-learn."""
 
+from collections.abc import Callable
 from functools import partial
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from imblearn import under_sampling
+from scipy.spatial.distance import cdist
 from sklearn import impute, neighbors
 
 import knnlib
@@ -57,14 +61,26 @@ def _condensing(X: np.ndarray, y: np.ndarray) -> Pair:
     return ours, theirs
 
 
-def _prototypes(X: np.ndarray, y: np.ndarray, quotas: dict[int, int] | None = None) -> Pair:
-    quotas = quotas or {0: 40, 1: 10}
-    peer = under_sampling.ClusterCentroids(sampling_strategy=quotas, random_state=0)
-    ours, theirs = (
-        best_time(partial(reducer.fit_resample, X, y), 30)
-        for reducer in (knnlib.ClusterPrototypes(quotas), peer)
+def _scatter(X: np.ndarray, y: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> float:
+    """What k-means makes small: the squared distances to each row's own class's nearest centre."""
+    return sum(
+        cdist(X[y == label], centres[labels == label], "sqeuclidean").min(axis=1).sum()
+        for label in set(labels)
     )
-    require(ours.result[0].shape == theirs.result[0].shape, "prototypes")
+
+
+def _prototypes(X: np.ndarray, y: np.ndarray, quotas: dict[int, int] | None = None) -> Pair:
+    """The mean over some seeds, since how long k-means takes is partly luck."""
+    quotas, seeds = quotas or {0: 40, 1: 10}, range(5)
+
+    def timed(make: Callable[..., Any]) -> Timed:
+        runs = [best_time(partial(make(random_state=s).fit_resample, X, y), 9, 1) for s in seeds]
+        scatter = fmean(_scatter(X, y, *run.result) for run in runs)
+        return Timed(fmean(run.seconds for run in runs), scatter)
+
+    ours = timed(partial(knnlib.ClusterPrototypes, quotas))
+    theirs = timed(partial(under_sampling.ClusterCentroids, sampling_strategy=quotas))
+    require(ours.result < 1.01 * theirs.result, "prototypes fit over 1% worse")
     return ours, theirs
 
 

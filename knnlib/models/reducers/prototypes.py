@@ -16,6 +16,10 @@ from knnlib.progress import progress
 from knnlib.search import content_order, group_rows, make_metric
 from knnlib.search.threads import run_all, thread_count, thread_pools
 
+# From this many pairs of a row and a centre, k-means stops at a hundred times scikit-learn's
+# tolerance. The creeping that would follow takes most of the time, and hardly helps 1-NN.
+MANY_PAIRS = 200_000
+
 
 class ClusterPrototypes(Reducer):
     """Replace the rows of each class with the centres of its k-means clusters.
@@ -130,9 +134,12 @@ class ClusterPrototypes(Reducer):
             bar.update()
 
         labels = range(len(members))
-        hardest_first = sorted(labels, key=lambda label: -len(members[label]) * quotas[label])
+        work = [len(rows) * quota for rows, quota in zip(members, quotas, strict=True)]
+        hardest_first = sorted(labels, key=lambda label: -work[label])
+        # A small k-means is mostly Python, so threads would only queue for the interpreter.
+        n_threads = thread_count(None) if sum(work) - max(work) > 50_000 else 1
         with progress(None, "Clustering", total=len(labels)) as bar, thread_pools().limit(limits=1):
-            run_all(cluster, hardest_first, thread_count(None))
+            run_all(cluster, hardest_first, n_threads)
         return [centres[label] for label in labels]
 
     def _centres(self, rows: np.ndarray, count: int) -> np.ndarray:
@@ -140,5 +147,6 @@ class ClusterPrototypes(Reducer):
         distinct = rows[groups.first_rows]
         if count >= len(distinct):
             return distinct
-        clusters = KMeans(count, n_init=1, random_state=deepcopy(self.random_state))
+        tolerance = 1e-2 if len(distinct) * count >= MANY_PAIRS else 1e-4
+        clusters = KMeans(count, n_init=1, tol=tolerance, random_state=deepcopy(self.random_state))
         return clusters.fit(distinct, sample_weight=groups.sizes).cluster_centers_

@@ -25,12 +25,22 @@ def test_each_centre_is_the_mean_of_its_rows_duplicates_included():
 
 @pytest.mark.parametrize("seed", [0, np.random.RandomState(0)])
 def test_the_number_of_threads_changes_no_bit(monkeypatch, seed):
-    X, y = np.random.default_rng(0).normal(size=(3000, 4)), np.arange(3000) % 5
+    X, y = np.random.default_rng(0).normal(size=(12_000, 4)), np.arange(12_000) % 5
     centres = []
     for n_threads in (1, 4):
         monkeypatch.setattr(prototypes, "thread_count", lambda _, count=n_threads: count)
         centres.append(ClusterPrototypes(40, random_state=seed).fit(X, y).prototypes_)
     assert np.array_equal(*centres)
+
+
+def test_stopping_early_on_a_large_class_costs_little(monkeypatch):
+    X, y = np.random.default_rng(0).normal(size=(10_000, 6)), np.zeros(10_000, int)
+    scatters = []
+    for many_pairs in (prototypes.MANY_PAIRS, np.inf):
+        monkeypatch.setattr(prototypes, "MANY_PAIRS", many_pairs)
+        centres = ClusterPrototypes(30).fit(X, y).prototypes_
+        scatters.append(cdist(X, centres, "sqeuclidean").min(axis=1).sum())
+    assert 1 < scatters[0] / scatters[1] < 1.015
 
 
 def test_it_agrees_with_imbalanced_learn_on_clear_clusters():
