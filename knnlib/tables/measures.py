@@ -48,11 +48,13 @@ def without_measure(cells: Cells, sample: Counter[str], is_numeric: bool) -> tup
 
 
 def plain_unit(unit: str) -> str:
-    """One spelling for a unit's several.
+    """One spelling for a unit's several. Case counts only where it can change the amount.
 
-    >>> list(map(plain_unit, ["Kg", "lbs.", "years", "ms", "m/s"]))
-    ['kg', 'lb', 'year', 'ms', 'm/s']
+    >>> list(map(plain_unit, ["Kg", "lbs.", "years", "ms", "m/s", "MW", "mW", "Mb", "MB"]))
+    ['kg', 'lb', 'year', 'ms', 'm/s', 'megaw', 'mw', 'mbit', 'mb']
     """
+    unit = re.sub(r"^M(?=(?i:wh?|va?|pa|hz|j|n|ev|Ω|ohms?)\b)", "mega", unit)
+    unit = re.sub(r"^([KMGT])b(?=ps\b|\b)", r"\1bit", unit)
     return re.sub(r"(?<=\w\w)s$", "", unit.lower().removesuffix("."))
 
 

@@ -57,3 +57,15 @@ def test_the_odd_one_out_is_named(refusal, odd, message):
     assert f"line 34, column 'x': {message}" in refusal(
         column([*(f"{a} kg" for a in AMOUNTS), odd])
     )
+
+
+@pytest.mark.parametrize(("unit", "other"), [("mW", "MW"), ("MPa", "mPa"), ("MB/s", "Mb/s")])
+def test_case_can_make_another_unit(refusal, unit, other):
+    cells = [*(f"{a} {unit}" for a in AMOUNTS), f"3.5 {other}"]
+    assert f"'3.5 {other}' is not in the same unit" in refusal(column(cells))
+
+
+@pytest.mark.parametrize(("unit", "other"), [("kg", "KG"), ("mm", "Mm"), ("GB", "gb")])
+def test_careless_case_is_the_same_unit(read, unit, other):
+    table = read(column([*(f"{a} {unit}" for a in AMOUNTS), f"3.5 {other}"]))
+    assert table["x"].iloc[-1] == 3.5
