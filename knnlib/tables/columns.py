@@ -16,6 +16,7 @@ from knnlib.tables import numbers
 from knnlib.tables.cells import Cells
 from knnlib.tables.dates import readings
 from knnlib.tables.grid import (
+    MANY_ROWS,
     STR,
     TEXT,
     Column,
@@ -23,6 +24,7 @@ from knnlib.tables.grid import (
     among,
     distinct,
     is_filled,
+    may_hold,
     spread,
 )
 from knnlib.tables.kinds import has_codes, likely_kind, mostly_values, sample_of
@@ -32,7 +34,6 @@ from knnlib.tables.schema import Kind, Schema, are_codes
 from knnlib.tables.spellings import MISSING, NO_VALUE, UNIT
 
 PLAIN_NUMBER = r"-?\d+(\.\d*)?([eE][+-]?\d+)?"
-MANY_ROWS = 20_000
 # Slips of the finger and footnote signs, which leave the number before them in no doubt.
 STRAY_MARKS = ":;*†`"
 
@@ -234,7 +235,7 @@ class Converter:
 
     def _text(self, cells: Cells, kind: Kind | None = None) -> Column:
         texts = cells.texts
-        if pc.any(pc.starts_with(texts, '="')).as_py():  # Excel's ="007"
+        if may_hold(texts, "="):  # Excel's ="007"
             texts = pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1")
         blank = among(texts, MISSING.union(self.missing))
         blanks = distinct(texts, blank)

@@ -2,8 +2,6 @@
 
 import re
 
-import chardet
-
 from knnlib.tables.grid import tidy
 from knnlib.tables.messages import flag, shown
 
@@ -53,6 +51,8 @@ def _accented_words(data: bytes) -> bytes:
 
 def _likeliest(words: bytes) -> str | None:
     """chardet's choice, with twice the weight on the code page that most such files are in."""
+    import chardet  # It takes longer to load than a small ASCII file takes to read.
+
     guesses = chardet.detect_all(
         words,
         ignore_threshold=True,

@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 TEXT = pa.large_string()
 STR = pd.StringDtype("pyarrow", na_value=np.nan)
+# From this many rows on, the work on a column outweighs the calls that it takes.
+MANY_ROWS = 20_000
 # A finished column: NumPy's for numbers and dates, pandas' for text.
 Column = np.ndarray | pd.arrays.ArrowStringArray
 
@@ -56,6 +58,33 @@ def take(table: pa.Table, positions: np.ndarray) -> pa.Table:
     if len(breaks) > 10 or not len(positions):
         return table.take(positions)
     return pa.concat_tables(table.slice(run[0], len(run)) for run in np.split(positions, breaks))
+
+
+def pick(cells: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
+    """Pick a few ascending rows. Arrow's `take` would first join the chunks."""
+    starts = np.cumsum([0, *map(len, cells.chunks)])
+    parts = np.split(rows, rows.searchsorted(starts[1:-1]))
+    chunks = zip(cells.chunks, parts, starts, strict=False)
+    return pa.chunked_array([chunk.take(part - start) for chunk, part, start in chunks])
+
+
+def text_bytes(chunk: pa.Array) -> np.ndarray:
+    """All the text behind a chunk, as signed bytes. Looking here can spare a search by cell."""
+    return np.frombuffer(chunk.buffers()[2] or b"", np.int8)
+
+
+def may_hold(cells: pa.ChunkedArray, character: str) -> bool:
+    """False only if no cell has this ASCII character."""
+    return any((text_bytes(chunk) == ord(character)).any() for chunk in cells.chunks)
+
+
+def trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    # As signed bytes, all kinds of space are 32 or less. Most columns have none.
+    chunks = [
+        pc.utf8_trim_whitespace(chunk) if text_bytes(chunk).min(initial=33) <= 32 else chunk
+        for chunk in cells.chunks
+    ]
+    return pa.chunked_array(chunks, TEXT)
 
 
 def is_filled(cells: pa.ChunkedArray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Finding the line on which a table starts, and whether that line names the columns."""
 
 import re
-from collections import Counter
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +9,7 @@ from knnlib.tables.grid import Grid
 from knnlib.tables.messages import flag, shown
 from knnlib.tables.names import folded
 from knnlib.tables.schema import Schema, had_header
-from knnlib.tables.spellings import COMMENT, NO_VALUE, is_value, is_word
+from knnlib.tables.spellings import COMMENT, NO_VALUE, is_value, is_word, shapes
 
 UNIT = re.compile(r"[(\[/%°$€£µ²³]|^:?-+:?$|^([kcm]?[gm]|m?[sl]|min|h|years?|days?|lbs?|EUR|USD)$")
 
@@ -163,7 +162,7 @@ def _has_values(cells: tuple[str, ...]) -> bool:
     """Whether numbers and dates are there, and no fewer than the words."""
     said = [cell for cell in cells if cell not in NO_VALUE]
     values = words = 0
-    for cell, count in Counter(said).most_common():
+    for cell, count in shapes(said).most_common():
         values, words = (values + count, words) if is_value(cell) else (values, words + count)
         if 2 * max(values, words) > len(said):
             break

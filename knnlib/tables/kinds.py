@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from knnlib.tables import numbers
-from knnlib.tables.grid import among
+from knnlib.tables.grid import among, pick
 from knnlib.tables.schema import Kind
-from knnlib.tables.spellings import MISSING, NO_VALUE, is_date, is_number, is_value
+from knnlib.tables.spellings import MISSING, NO_VALUE, is_date, is_number, is_value, shapes
 
 # A zero in front, or more digits than a float can hold.
 CODE = r"0\d+|\d{17,}|9\d{15}"
@@ -28,14 +28,16 @@ def likely_kind(texts: pa.ChunkedArray, sample: Counter[str]) -> Kind:
     """A first judgement, from a sample."""
     if not sample:  # a column of nothing but "None" or "-" is not lost
         return "text" if among(texts, NO_VALUE - MISSING).any() else "number"
-    found = sum(count for text, count in sample.items() if is_number(text))
-    dated = sum(count for text, count in sample.items() if is_date(text))
+    counts = shapes(sample.elements()).items()
+    found = sum(count for shape, count in counts if is_number(shape))
+    dated = sum(count for shape, count in counts if is_date(shape))
     return "date" if dated > found else "number" if found else "text"
 
 
 def _at_even_steps(texts: pa.ChunkedArray) -> Counter[str]:
-    rows = np.arange(0, len(texts), max(1, len(texts) // numbers.SAMPLE))
-    return Counter(texts.take(rows).to_numpy())
+    if (step := len(texts) // numbers.SAMPLE) > 1:
+        texts = pick(texts, np.arange(0, len(texts), step))
+    return Counter(texts.to_numpy().tolist())
 
 
 def has_codes(cells: pd.Series, values: pd.Series) -> bool:

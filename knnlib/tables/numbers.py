@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knnlib.tables.grid import among, distinct, is_filled, spread
+from knnlib.tables.grid import among, distinct, is_filled, may_hold, spread
 from knnlib.tables.spellings import CURRENCY, LOOKALIKES, NUMBER, UNIT
 
 # 1.234 and 1,234 are numbers with either decimal mark.
@@ -81,7 +81,7 @@ def _cast_filled(cells: pa.ChunkedArray, filled: np.ndarray, decimal: str | None
     if "." in written or "," in written:
         telling = (cell for cell in first if not re.fullmatch(TWO_READINGS, cell))
         decimal = decimal or next((mark for cell in telling for mark in ".," if mark in cell), None)
-    if decimal != "." and pc.any(pc.match_substring(cells, ".")).as_py():
+    if decimal != "." and may_hold(cells, ".") and pc.any(pc.match_substring(cells, ".")).as_py():
         return None
     if decimal == ",":
         cells = pc.replace_substring(cells, ",", ".")

@@ -16,7 +16,6 @@ from knnlib.tables.grid import Column, Grid
 from knnlib.tables.layout import cut_out, without_sums
 from knnlib.tables.messages import shown
 from knnlib.tables.names import find_name, several
-from knnlib.tables.parquet import read_parquet
 from knnlib.tables.schema import Kind, Schema, known_names
 from knnlib.tables.workbook import read_workbook
 
@@ -124,6 +123,8 @@ def _read_cells(
     if data.startswith(WORKBOOKS):
         return cut_out(read_workbook(data, sheet), header, like)
     if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+        from knnlib.tables.parquet import read_parquet  # It is slow to load.
+
         grid = read_parquet(data)
         if like:
             names = known_names(grid.cells.column_names, like, has_header=True)

@@ -1,6 +1,8 @@
 """How people write numbers, dates and "no value". The patterns suit both `re` and Arrow."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 # In a column of text these mean "no value". "None" and "-" may be categories, so they are not here.
 MISSING = frozenset(
@@ -60,7 +62,18 @@ DATE = _ascii(rf"{_WEEKDAY}(?P<date>{_DATE})(?:(?:T|,? +)(?P<time>{_TIME}) ?(?P<
 
 # The usual spelling comes first, for speed.
 _NUMBER, _DATED = re.compile(rf"[0-9]+(?:\.[0-9]*)?|{EITHER_NUMBER}"), re.compile(DATE)
-_PLAIN = str.maketrans(LOOKALIKES)
+_PLAIN, _ONES = str.maketrans(LOOKALIKES), str.maketrans("23456789", "1" * 8)
+
+
+def shapes(cells: Iterable[str]) -> Counter[str]:
+    """Count cells with 1 for each digit but 0, which leaves a few that match as the many would.
+
+    >>> shapes(["3.5", "7.2", "0.9", "n/a"])
+    Counter({'1.1': 2, '0.1': 1, 'n/a': 1})
+    """
+    cells = list(cells)
+    joined = "\0".join(cells).translate(_ONES).split("\0")
+    return Counter(joined if len(joined) == len(cells) else cells)
 
 
 def is_number(cell: str) -> bool:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from knnlib.tables.grid import TEXT, take
+from knnlib.tables.grid import MANY_ROWS, TEXT, may_hold, take, trimmed
 from knnlib.tables.limits import check_size
 from knnlib.tables.messages import shown
 from knnlib.tables.separator import reader_of
@@ -25,17 +25,9 @@ def split(data: bytes, sep: str, lines: int, width: int) -> tuple[pa.Table, np.n
     if (bare := _without_padding(data, sep)) is not None:
         found = _split_quickly(bare, sep, lines, width)
     cells, starts = found or _numbered(_gather(_split_slowly(data.decode(), sep)))
-    return pa.table(list(map(_trimmed, cells.columns)), cells.column_names), starts
-
-
-def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    # As signed bytes, all kinds of space are 32 or less. Most columns have none.
-    return pa.chunked_array(
-        pc.utf8_trim_whitespace(chunk)
-        if np.frombuffer(chunk.buffers()[2] or b"", np.int8).min(initial=33) <= 32
-        else chunk
-        for chunk in cells.chunks
-    )
+    # Each chunk costs a call from here on, and those of a wide table are short.
+    cells = cells.combine_chunks() if len(cells) < MANY_ROWS else cells
+    return pa.table(list(map(trimmed, cells.columns)), cells.column_names), starts
 
 
 def _without_padding(data: bytes, sep: str) -> bytes | None:
@@ -156,5 +148,6 @@ def _numbered(cells: pa.Table) -> tuple[pa.Table, np.ndarray]:
     """Cells, some of several lines, and the line on which each row starts."""
     heights = np.ones(len(cells), dtype=np.int64)
     for column in cells.columns:
-        heights += pc.count_substring(column, "\n").fill_null(0).to_numpy()
+        if may_hold(column, "\n"):
+            heights += pc.count_substring(column, "\n").fill_null(0).to_numpy()
     return cells, heights.cumsum() - heights + 1

@@ -138,6 +138,30 @@ def test_parquet_with_delta_coded_text(read, refusal, monkeypatch, encoding):
     assert "bytes of data" in refusal(parquet({"x": ["x" * 2000] * 100}, **options))
 
 
+def test_long_parquet_of_varied_text(read):
+    names = [f"C{number}" for number in range(30_000)]
+    written = {
+        "padded": [f" {name} " for name in names],
+        "accented": [f"e\u0301{name}" for name in names],
+        "gappy": [None] * 12_000 + ["N/A", *names[12_001:]],
+        "town": ["Oslo", "Lyon "] * 15_000,
+    }
+    table = read(parquet(written, row_group_size=12_000))
+    assert table["padded"].tolist() == names
+    assert table["accented"].tolist() == [f"é{name}" for name in names]
+    assert table["gappy"].dropna().tolist() == names[12_001:]
+    assert set(table["town"]) == {"Oslo", "Lyon"}
+
+
+@pytest.mark.parametrize("first", ["a", None])
+def test_one_long_text_among_many_short_is_measured_before_it_is_copied(
+    refusal, monkeypatch, first
+):
+    words = [first] * 5_000 + [f"w{number}" for number in range(5_000)] + ["x" * 200] * 20_000
+    monkeypatch.setattr(limits, "MAX_BYTES", 2_000_000)
+    assert "bytes of data" in refusal(parquet({"x": words}, data_page_size=64))
+
+
 def test_the_table_can_be_edited(read):
     clean = "code,size,count,day\na,1.5,3,2024-01-31\nb,2.25,4,2024-02-01\n"
     stored = workbook(Data=[["size"], [1.5], [2.25]])
