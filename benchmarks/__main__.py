@@ -7,7 +7,7 @@ from pathlib import Path
 
 import joblib
 
-from benchmarks import chart, estimators, models, processes, reading, search
+from benchmarks import chart, estimators, jobs, models, processes, reading, search
 
 PARTS = {
     "headline": search.headline,
@@ -18,6 +18,7 @@ PARTS = {
     "one-row": estimators.one_row,
     "choose-k": estimators.choosing_k,
     "awkward": estimators.awkward,
+    "any-job": jobs.any_job,
     "models": models.other_models,
     "reading": reading.reading,
     "start-up": processes.start_up,
