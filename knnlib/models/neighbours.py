@@ -13,8 +13,8 @@ from sklearn.utils import Tags
 
 from knnlib.models.inputs import check_choice, check_count, read_features
 from knnlib.search import ALGORITHMS, Index, Metric, Neighbourhood, make_metric
-from knnlib.search.index import Answers
 from knnlib.search.metrics import Table
+from knnlib.search.rounds import Answers
 
 MetricChoice = str | Callable[[np.ndarray, np.ndarray], float]
 

@@ -67,18 +67,24 @@ def _all_differ(values: np.ndarray) -> bool:
     return not (ascending[1:] == ascending[:-1]).any()
 
 
+def _few_columns_differ(rows: np.ndarray) -> bool:
+    """Try to tell a large table's rows apart by 4 measurements, or by 64 answers of yes or no."""
+    n_columns = rows.shape[1]
+    for count in (4, 64):
+        some = rows[:, n_columns // 2 :][:, :count]
+        is_worth_a_try = n_columns > 4 * count and rows.size > 2**15
+        if is_worth_a_try and all(_all_differ(_fingerprints(p, None)) for p in (some[:500], some)):
+            return True
+    return False
+
+
 def group_rows(rows: np.ndarray, kinds: np.ndarray | None = None) -> Groups:
     """Group the identical rows of a float matrix. Rows of different ``kinds`` stay apart.
 
     >>> group_rows(np.array([[1.0, 2.0], [3.0, 4.0], [1.0, 2.0]])).point_of.tolist()
     [0, 1, 0]
     """
-    # In a large table of measurements, a few columns tell the rows apart at a part of the cost.
-    is_large = rows.shape[1] > 16 and rows.size > 2**15
-    few_suffice = is_large and all(
-        _all_differ(_fingerprints(part[:, :4], None)) for part in (rows[:500], rows)
-    )
-    if few_suffice or _all_differ(prints := _fingerprints(rows, kinds)):
+    if _few_columns_differ(rows) or _all_differ(prints := _fingerprints(rows, kinds)):
         return Groups(np.arange(len(rows)), len(rows))
 
     point_of, distinct = pd.factorize(prints)

@@ -6,7 +6,8 @@ import numpy as np
 
 from knnlib.search.metrics import Metric, UserFunction
 from knnlib.search.neighbourhood import TOLERANCE
-from knnlib.search.rowwise import pick, smallest
+from knnlib.search.rowwise import in_rows, kth_at_most, pick
+from knnlib.search.threads import blocks
 
 # How many numbers a block of work may hold: it bounds memory, and keeps a block in the cache.
 BLOCK_CELLS = 2**17
@@ -76,22 +77,68 @@ class Exhaustive(Finder):
         cells = BLOCK_CELLS // 16 if isinstance(self.metric, UserFunction) else BLOCK_CELLS
         return cells // len(self.points)
 
+    def _distances(self, queries: np.ndarray) -> np.ndarray:
+        return self.metric.report(self.metric.pairwise(queries, self.points))
+
     def find(self, queries: np.ndarray, k: int, width: int) -> Candidates:
-        distances = self.metric.report(self.metric.pairwise(queries, self.points))
-        n_points = len(self.points)
-        if distances.size < 512 or width * 2 > n_points:
+        distances = self._distances(queries)
+        if distances.size < 2048 or width * 2 > len(self.points):
             points = distances.argsort(axis=1)
-            nearest = pick(distances, points[:, :width])
+            nearest = pick(distances, points)
+            reach = nearest[:, k - 1 : k] * (1 + TOLERANCE)
+            if width < len(self.points) and not (nearest[:, width - 1 : width] > reach).all():
+                width = np.count_nonzero(nearest <= reach, axis=1).max()
+            points, nearest = points[:, :width], nearest[:, :width].copy()
         else:
-            points = smallest(distances, width)
-            points, nearest = nearest_first(points, pick(distances, points))
-        reach = nearest[:, k - 1] * (1 + TOLERANCE)
-        if (nearest[:, -1] > reach).all():
-            return Candidates(points[:, :width], nearest, None)
-        if reach.max() == np.inf:
+            limits = kth_at_most(distances, k)[:, None] * (1 + TOLERANCE)
+            listed = np.flatnonzero(distances <= limits)
+            entries, _ = in_rows(listed, distances.shape, k, len(self.points), len(self.points))
+            points = np.append(listed % len(self.points), 0).take(entries)
+            nearest = np.append(distances.take(listed), np.inf).take(entries)
+            points, nearest = nearest_first(points, nearest)
+        if nearest[:, k - 1].max() == np.inf:
             raise ValueError(
                 "The distances are too large for floating-point numbers. "
                 "Look for a stray huge value, or scale the columns."
             )
-        points = smallest(distances, np.count_nonzero(distances <= reach[:, None], axis=1).max())
-        return Candidates(*nearest_first(points, pick(distances, points)), None)
+        return Candidates(points, nearest, None)
+
+
+class ByteCounts(Exhaustive):
+    """Hamming distances to points whose cells are whole numbers from -127 to 127.
+
+    As bytes, a column of them is compared ten times as fast.
+    """
+
+    def __init__(self, points: np.ndarray, metric: Metric, n_threads: int = 1) -> None:
+        super().__init__(points, metric, n_threads)
+        self._columns = np.ascontiguousarray(points.astype(np.int8).T)
+
+    def block_size(self, width: int) -> int:
+        return 2 * super().block_size(width)
+
+    def is_worth_threads(self, n_queries: int, k: int) -> bool:
+        return n_queries * len(self.points) > 8 * BLOCK_CELLS
+
+    def _distances(self, queries: np.ndarray) -> np.ndarray:
+        codes = queries.clip(-128, 127).astype(np.int8)
+        codes[codes != queries] = -128  # Equal to no point's cell.
+        asked = np.ascontiguousarray(codes.T)
+        # NumPy is quick only if the longer side is the inner one.
+        if len(queries) > len(self.points):
+            counts = _mismatches(self._columns, asked).T
+        else:
+            counts = _mismatches(asked, self._columns)
+        return np.divide(counts, len(asked), order="C")
+
+
+def _mismatches(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """Count the differences between each row of one table and each of another, given by column."""
+    shape = ours.shape[1], theirs.shape[1]
+    counts, differs = np.zeros(shape, np.int32), np.empty(shape, bool)
+    for run in blocks(len(ours), 255):
+        some = np.zeros(shape, np.uint8)
+        for a, b in zip(ours[run], theirs[run], strict=True):
+            some += np.not_equal(a[:, None], b, out=differs).view(np.uint8)
+        counts += some
+    return counts

@@ -3,14 +3,15 @@
 Sums run over the columns from left to right, here and in the compiled code, so both round alike.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from enum import IntEnum
-from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
+
+from knnlib.search.threads import blocks
 
 Table: TypeAlias = np.ndarray | pd.DataFrame
 
@@ -105,14 +106,27 @@ class Minkowski(Metric):
     def pairwise(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
         if self._scipy_name:
             return cdist(queries, points, self._scipy_name)
+        distances, n_columns = np.empty((len(queries), len(points))), points.shape[1]
+        for part in blocks(len(points), 2**16 // n_columns + 1):
+            for some in blocks(len(queries), 2**16 // points[part].size + 1):
+                gaps = points[part] - queries[some, None]
+                measured = self.across(gaps.reshape(-1, n_columns))
+                distances[some, part] = measured.reshape(len(gaps), -1)
+        return distances
 
-        def gaps() -> Iterator[np.ndarray]:
-            return (np.abs(a[:, None] - b) for a, b in zip(queries.T, points.T, strict=True))
-
+    def across(self, gaps: np.ndarray) -> np.ndarray:
+        if self._scipy_name:
+            return super().across(gaps)
         # In units of each pair's largest difference, so that a high power cannot overflow.
-        largest = reduce(np.maximum, gaps())
-        unit = np.where(largest > 0, largest, 1)
-        return largest * sum((gap / unit) ** self.p for gap in gaps()) ** (1 / self.p)
+        largest = Minkowski(np.inf).across(gaps)
+        gaps /= np.where(largest > 0, largest, 1)[:, None]
+        if self.p % 1 or self.p > 16:
+            powers = np.power(np.abs(gaps, out=gaps), self.p, out=gaps)
+        else:  # Multiplying is ten times as fast.
+            powers = gaps * gaps
+            for _ in range(int(self.p) - 2):
+                powers *= gaps
+        return largest * Minkowski(1).across(powers) ** (1 / self.p)
 
     def report(self, measured: np.ndarray) -> np.ndarray:
         return measured if self._unit == 1 else measured * self._unit
@@ -133,11 +147,11 @@ class Cosine(Minkowski):
     def encode(self, table: Table) -> np.ndarray:
         rows = super().encode(table)
         squares = np.einsum("ij,ij->i", rows, rows)
-        extreme = (squares < 1e-200) | (squares > 1e200)
-        if extreme.any():
-            exponents = np.frexp(np.abs(rows).max(axis=1))[1] * extreme
-            rows = np.ldexp(rows, -exponents[:, None])
-            squares = np.einsum("ij,ij->i", rows, rows)
+        extreme = np.flatnonzero((squares < 1e-200) | (squares > 1e200))
+        if len(extreme) and (odd := rows[extreme]).any():
+            rows = rows.copy()
+            rows[extreme] = odd = np.ldexp(odd, -np.frexp(np.abs(odd).max(axis=1))[1][:, None])
+            squares[extreme] = np.einsum("ij,ij->i", odd, odd)
         # A row of zeros has no direction, so it gets its own, at right angles to every other.
         points = np.empty((len(rows), rows.shape[1] + 1))
         points[:, -1] = squares == 0

@@ -45,11 +45,6 @@ def total(values: np.ndarray) -> np.ndarray:
     return np.sort(values, axis=1).cumsum(axis=1)[:, -1]
 
 
-def smallest(values: np.ndarray, count: int) -> np.ndarray:
-    """Return the columns of each row's ``count`` smallest values, in no particular order."""
-    return values.argpartition(count - 1, axis=1)[:, :count]
-
-
 def kth_at_most(values: np.ndarray, k: int) -> np.ndarray:
     """Return a number for each row that is its k-th smallest value, or a little more."""
     n_rows, n_columns = values.shape

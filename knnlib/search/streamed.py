@@ -12,8 +12,6 @@ from knnlib.search.rowwise import kth_at_most
 from knnlib.search.threads import blocks, one_blas_thread, run_all
 from knnlib.search.uncompiled import CutOffs, Product, Shortlist
 
-# From this width on, a call for each query costs less than a copy of the query for each point.
-WIDE = 512
 # Columns are summed in runs, since the error grows with the number of terms in one sum.
 RUN = 1024
 
@@ -98,25 +96,15 @@ class StreamedProduct(Product):
             run_all(multiply, parts, n_threads)
         asked, points, totals = map(np.concatenate, zip(*found, strict=True))
         # Each part knew only its own k-th total. Together they give a tighter one.
-        order = np.lexsort([totals, asked])
+        order = totals.argsort()
+        order = order[asked.astype(np.uint16)[order].argsort(kind="stable")]  # A radix sort.
         kth_places = (counts.cumsum() - counts + k - 1).clip(max=len(order))
         cut.lower(np.where(counts >= k, np.append(totals[order], np.inf)[kth_places], np.inf))
         kept = order[(totals <= cut.offs[asked])[order] & (cut.offs[asked] > -np.inf)[order]]
         return asked[kept] * len(self.points) + points[kept], totals[kept], cut
 
-    def _measure(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
-        if queries.shape[1] < WIDE:
-            return super()._measure(queries, points)
-        distances, counts = np.empty(points.shape), np.count_nonzero(points >= 0, axis=1)
-
-        def measure(query: int) -> None:
-            for part in blocks(counts[query], BLOCK_CELLS // queries.shape[1] + 8):
-                rows = self.points.take(points[query, part], axis=0)
-                distances[query, part] = self.metric.pairwise(queries[query, None], rows)
-
-        is_long = queries.shape[1] * points.shape[1] > 2**14 and queries.size > 2**16
-        run_all(measure, range(len(queries)), self.n_threads if is_long else 1)
-        return distances
+    def _measuring_threads(self) -> int:
+        return self.n_threads
 
 
 class StreamedSingleProduct(StreamedProduct):

@@ -18,13 +18,23 @@ class _RoughFinder(Finder):
     def _measure(self, queries: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Measure from each query to its row of points. A point of -1 is padding."""
         distances, listed = np.empty(points.shape), np.flatnonzero(points >= 0)
-        with np.errstate(over="ignore"):
-            for part in blocks(len(listed), BLOCK_CELLS // 4 // queries.shape[1] + 4):
-                places = listed[part]
-                gaps = self.points.take(points.take(places), axis=0).astype(float, copy=False)
-                gaps -= queries.take(places // points.shape[1], axis=0)
-                distances.put(places, self.metric.across(gaps))
+        n_columns = queries.shape[1]
+
+        @np.errstate(over="ignore")
+        def measure(part: slice) -> None:
+            places = listed[part]
+            gaps = self.points.take(points.take(places), axis=0).astype(float, copy=False)
+            gaps -= queries.take(places // points.shape[1], axis=0)
+            distances.put(places, self.metric.across(gaps))
+
+        # SciPy measures four rows at a time.
+        size = 4 * (BLOCK_CELLS // (4 if n_columns > 100 else 16) // n_columns + 1)
+        parts = blocks(len(listed), size)
+        run_all(measure, parts, self._measuring_threads() if len(parts) > 3 else 1)
         return distances
+
+    def _measuring_threads(self) -> int:
+        return 1  # The queries are already shared among threads.
 
     def _candidates(
         self, points: np.ndarray, distances: np.ndarray, floor: np.ndarray
@@ -92,7 +102,9 @@ class Product(_RoughFinder):
         entries, crowded = in_rows(listed, (len(queries), n_points), k, width, most)
         points = np.append(listed % n_points, -1).take(entries)
         limits = (cut.offs + cut.offsets).clip(0)
-        if unit := self._error.exact_unit(queries, cut.reach, limits):
+        # To learn that totals are exact, every point must be read. A short list is sooner measured.
+        is_long = 2 * len(listed) > n_points
+        if is_long and (unit := self._error.exact_unit(queries, cut.reach, limits)):
             squares = np.append(totals, np.inf).take(entries) + cut.offsets[:, None]
             distances = np.sqrt(squares) * unit
         else:

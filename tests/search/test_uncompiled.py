@@ -5,12 +5,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from knnlib import KNNRegressor, NearestNeighbors
 from knnlib.search import streamed
-from knnlib.search.finders import Exhaustive
+from knnlib.search.duplicates import group_rows
+from knnlib.search.finders import ByteCounts, Exhaustive
 from knnlib.search.metrics import Metric
 from knnlib.search.planner import Planner
 from knnlib.search.streamed import StreamedProduct, StreamedSingleProduct
@@ -76,7 +77,6 @@ def test_very_wide_tables_are_summed_in_runs(use, name):
     rows = TABLES[name](np.random.default_rng(0), (700, 60))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(streamed, "RUN", 16)
-        patch.setattr(streamed, "WIDE", 32)
         assert_same_as_measuring_everything(use, StreamedSingleProduct, rows)
 
 
@@ -150,3 +150,55 @@ def test_ordinary_gaps_never_fall_back_on_measuring_everything(monkeypatch):
     monkeypatch.setattr(Exhaustive, "find", None)
     distances, _ = NearestNeighbors(metric="nan_euclidean").fit(rows).kneighbors(rows)
     assert_array_equal(distances[:, 0], 0)
+
+
+@pytest.mark.parametrize(("n_queries", "n_columns"), [(100, 300), (700, 7)])
+def test_hamming_in_bytes(n_queries, n_columns):
+    rng = np.random.default_rng(0)
+    rows = rng.choice([-127, -1, 0, 127], size=(600, n_columns))
+    # Each of the strangers would wrap or round to a cell of the table.
+    queries = rng.choice([-127, -1, 0, 127, -129, 129, 255, 256, 0.5, 1e30], (n_queries, n_columns))
+    model = NearestNeighbors(9, metric="hamming").fit(rows)
+    expected = cdist(queries, rows, "hamming")
+    assert_array_equal(model.kneighbors(queries)[0], np.sort(expected)[:, :9])
+    assert ByteCounts in model._index._planner._built
+
+
+@pytest.mark.parametrize("stranger", [0.5, 128, -128])
+def test_hamming_on_what_bytes_cannot_hold(stranger):
+    rows = np.random.default_rng(0).choice([0, 127, stranger], size=(700, 9))
+    distances, _ = NearestNeighbors(9, metric="hamming").fit(rows[100:]).kneighbors(rows[:100])
+    assert_array_equal(distances, np.sort(cdist(rows[:100], rows[100:], "hamming"))[:, :9])
+
+
+@pytest.mark.parametrize("p", [1.5, 3, 4, 16, 17])
+@pytest.mark.parametrize("shape", [(40, 3), (90, 2000)])
+def test_minkowski_is_scipys(p, shape):
+    rows = np.random.default_rng(0).normal(size=shape)
+    distances, _ = NearestNeighbors(30, metric="minkowski", p=p).fit(rows).kneighbors(rows[:9])
+    assert_allclose(distances, np.sort(cdist(rows[:9], rows, "minkowski", p=p))[:, :30], 1e-13)
+
+
+@pytest.mark.parametrize("ties", ["share", "first", "random"])
+def test_identical_queries_are_searched_once_and_answered_alike(monkeypatch, ties):
+    rng = np.random.default_rng(0)
+    rows = rng.integers(4, size=(900, 2))
+    model = KNNRegressor(ties=ties, random_state=0).fit(rows[300:], rng.normal(size=600))
+    singly = [model.predict([row])[0] for row in rows[:300]]
+    asked, find = [], Exhaustive.find
+
+    def counting(self, queries, *rest):
+        asked.append(len(queries))
+        return find(self, queries, *rest)
+
+    monkeypatch.setattr(Exhaustive, "find", counting)
+    assert_array_equal(model.predict(rows[:300]), singly)
+    assert asked == [16]
+
+
+@pytest.mark.parametrize("twin", [False, True])
+def test_twins_are_found_in_a_wide_table_of_yes_or_no(twin):
+    rows = np.random.default_rng(0).integers(2, size=(900, 301)).astype(float)
+    rows[800] = rows[601]
+    rows[800, 0] += not twin
+    assert group_rows(rows).n_points == 900 - twin

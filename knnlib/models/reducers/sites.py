@@ -12,8 +12,8 @@ import pandas as pd
 from sklearn.utils import check_random_state
 
 from knnlib.search import TOLERANCE, Index, Metric, Neighbourhood, content_order, group_rows
-from knnlib.search.index import Answers
 from knnlib.search.metrics import Table
+from knnlib.search.rounds import Answers
 
 
 def is_safe(friend: np.ndarray, enemy: np.ndarray) -> np.ndarray:
