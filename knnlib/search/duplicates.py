@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from knnlib.search.rowwise import unroll
+from knnlib.search.threads import blocks
 
 
 class Groups:
@@ -97,11 +98,18 @@ def group_rows(rows: np.ndarray, kinds: np.ndarray | None = None) -> Groups:
         cells = cells if kinds is None else np.column_stack([cells, kinds[which]])
         return (cells + 0.0).view(np.int64)  # As bits, so that NaN equals NaN and -0 equals 0.
 
-    differences = contents(followers) != contents(leaders[followers])
-    if not differences.any():
-        return groups
+    def strays_among(some: np.ndarray) -> np.ndarray:
+        firsts = leaders.take(some)
+        is_alike = np.array_equal(rows.take(some, axis=0), rows.take(firsts, axis=0))
+        if is_alike and (kinds is None or np.array_equal(kinds[some], kinds[firsts])):
+            return some[:0]
+        return some[(contents(some) != contents(firsts)).any(axis=1)]
+
     # Different rows can share a fingerprint, as when one column dwarfs the others.
-    strays = followers[differences.any(axis=1)]
+    parts = blocks(len(followers), 2**15 // rows.shape[1] + 1)
+    strays = np.concatenate([strays_among(followers[part]) for part in parts])
+    if not len(strays):
+        return groups
     point_of[strays] = len(distinct) + np.unique(contents(strays), axis=0, return_inverse=True)[1]
     point_of, distinct = pd.factorize(point_of)
     return Groups(point_of, len(distinct))

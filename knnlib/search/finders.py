@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knnlib.search.metrics import Metric, UserFunction
+from knnlib.search.metrics import Formula, Metric, UserFunction
 from knnlib.search.neighbourhood import TOLERANCE
 from knnlib.search.rowwise import in_rows, kth_at_most, pick
 from knnlib.search.threads import blocks
@@ -29,6 +29,8 @@ class Finder:
     """Lists at least the k nearest points of each query, and at most about ``width``."""
 
     uses_blas = False
+    # With fewer queries than this for each thread, it is quicker to take them together.
+    fewest_in_a_share = 32
 
     def __init__(self, points: np.ndarray, metric: Metric, n_threads: int = 1) -> None:
         self.points, self.metric, self.n_threads = points, metric, n_threads
@@ -50,8 +52,8 @@ class Finder:
         return BLOCK_CELLS // width
 
     def is_worth_threads(self, n_queries: int, k: int) -> bool:
-        """A user's function holds the interpreter, and a small search is over too soon."""
-        return self.metric.formula is not None and n_queries * len(self.points) > 1_000_000
+        """A small search is over too soon."""
+        return n_queries * len(self.points) > 1_000_000
 
     def visiting_order(self, queries: np.ndarray) -> np.ndarray | None:
         """An order in which the queries are cheaper to answer, if there is one."""
@@ -71,6 +73,14 @@ def nearest_first(points: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray
 
 class Exhaustive(Finder):
     """Measures every point. It serves any metric, and any number of ties."""
+
+    fewest_in_a_share = 1
+
+    def is_worth_threads(self, n_queries: int, k: int) -> bool:
+        if self.metric.formula is None:
+            return False  # A user's function holds the interpreter.
+        slowness = 5 if self.metric.formula == Formula.MINKOWSKI else 1
+        return n_queries * (self.points.size + 8 * len(self.points)) * slowness > 5_000_000
 
     def block_size(self, width: int) -> int:
         # A user's function holds the interpreter, so its blocks stay short enough to interrupt.

@@ -38,7 +38,11 @@ class Search:
     def run(self, planner: Planner, n_jobs: int | None) -> Answers:
         finder = planner.choose(self.queries, self.n_points, n_jobs)
         n_queries, width = len(self.queries), finder.first_width(self.n_points)
-        if isinstance(finder, Exhaustive) and n_queries <= self._block_size(finder, width):
+        is_one_block = n_queries == 1 or (
+            n_queries <= self._block_size(finder, width)
+            and not finder.is_worth_threads(n_queries, self.n_points)
+        )
+        if is_one_block and isinstance(finder, Exhaustive):
             found = finder.find(self.queries, self.n_points, width)
             own_rows = np.arange(n_queries) if self.own else None
             return self.answer(Neighbourhood(self.groups, self.queries, *found[:2], own_rows))
@@ -76,7 +80,7 @@ class Search:
         is_long = finder.is_worth_threads(len(which), self.n_points if is_first else width)
         n_threads = thread_count(n_jobs) if is_long else 1
         n_blocks = -(-len(which) // self._block_size(finder, width))
-        if len(which) >= 32 * n_threads:
+        if len(which) >= finder.fewest_in_a_share * n_threads:
             n_blocks += -n_blocks % n_threads
         # Once woken, BLAS's threads spin for longer than a later round lasts, in everyone's way.
         holds_blas = finder.uses_blas and (n_threads > 1 or not is_first)
