@@ -25,6 +25,8 @@ READING: dict[str, dict[str, Any]] = {
 }
 
 NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+# Under a memory cap, the first thing to fail may be starting a thread or loading a library.
+SIGNS_OF_NO_MEMORY = ("start new thread", "failed to map segment", "cannot map zero-fill pages")
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -82,9 +84,9 @@ def _say(text: object = "") -> None:
 def _within_memory() -> Iterator[None]:
     try:
         yield
-    except (MemoryError, RuntimeError) as error:
-        # Under a memory cap, the first thing to fail may be the stack of a new thread.
-        if isinstance(error, RuntimeError) and "start new thread" not in str(error):
+    except (MemoryError, RuntimeError, ImportError, OSError) as error:
+        said = f"{error} {error.__context__}"
+        if not (isinstance(error, MemoryError) or any(sign in said for sign in SIGNS_OF_NO_MEMORY)):
             raise
         raise OSError("There is not enough memory for this table; save a part of it.") from None
 

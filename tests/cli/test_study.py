@@ -70,8 +70,23 @@ def test_no_row_shifts_or_vanishes_without_a_word(capsys):
     assert first.startswith(row.strip())
 
 
+def unloadable(cause):
+    """What llvmlite raises in place of the loader's own error."""
+    error = OSError("Could not find/load shared object file 'libllvmlite.so'")
+    error.__context__ = OSError(f"libllvmlite.so: {cause}")
+    return error
+
+
 @pytest.mark.parametrize("command", ["study club/new.csv --target 1", "predict club club/new.csv"])
-@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+@pytest.mark.parametrize(
+    "error",
+    [
+        MemoryError(),
+        RuntimeError("can't start new thread"),
+        ImportError("_image.so: cannot map zero-fill pages"),
+        unloadable("failed to map segment from shared object"),
+    ],
+)
 def test_running_out_of_memory_is_one_line(monkeypatch, capsys, command, error):
     def exhaust(*_):
         raise error
@@ -80,6 +95,15 @@ def test_running_out_of_memory_is_one_line(monkeypatch, capsys, command, error):
     assert main(command.split()) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "not enough memory" in line
+
+
+def test_a_missing_library_is_not_blamed_on_memory(monkeypatch, capsys):
+    def fail(*_):
+        raise unloadable("No such file or directory")
+
+    monkeypatch.setattr("knnlib.tables.read.read_delimited", fail)
+    assert main(["study", "club/new.csv", "--target", "1"]) == 1
+    assert "libllvmlite.so" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
