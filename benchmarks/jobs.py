@@ -12,7 +12,7 @@ from sklearn import neighbors
 import knnlib
 from benchmarks.timing import best_time, duration, geometric_mean, heading, require, row
 
-SEED, COUNT = 7, 400
+SEED, COUNT = 2027, 400
 # The most pairs of cells in a job, which keeps the peer under about a second.
 MOST_WORK = {
     "euclidean": 1e10,
