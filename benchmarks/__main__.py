@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import joblib
+from threadpoolctl import threadpool_info
 
 from benchmarks import chart, estimators, jobs, models, processes, reading, search
 
@@ -49,6 +50,9 @@ def main() -> None:
         f"Python {platform.python_version()}"
     )
     print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
+    # The peers multiply with BLAS, so kernels meant for an older processor would flatter knnlib.
+    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    print("BLAS kernels:", ", ".join(sorted(kernels)) or "unknown")
     for name in args.parts or PARTS:
         races = PARTS[name]()
         if name == "headline":
