@@ -6,9 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 import joblib
-from threadpoolctl import threadpool_info
 
-from benchmarks import chart, estimators, jobs, models, processes, reading, search
+from benchmarks import chart, estimators, jobs, models, peers, processes, reading, search
 
 PARTS = {
     "headline": search.headline,
@@ -50,9 +49,7 @@ def main() -> None:
         f"Python {platform.python_version()}"
     )
     print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
-    # The peers multiply with BLAS, so kernels meant for an older processor would flatter knnlib.
-    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
-    print("BLAS kernels:", ", ".join(sorted(kernels)) or "unknown")
+    print("BLAS kernels:", peers.blas_kernels())
     for name in args.parts or PARTS:
         races = PARTS[name]()
         if name == "headline":

@@ -1,5 +1,6 @@
 """Each library's exact search, from float64 arrays to distances and rows, on every core."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial, wraps
@@ -10,6 +11,7 @@ from pykdtree.kdtree import KDTree
 from scipy.spatial import cKDTree
 from sklearn import neighbors
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_info
 
 import knnlib
 from benchmarks.timing import Timed, best_time
@@ -74,10 +76,27 @@ def _faiss(X: np.ndarray, queries: np.ndarray, k: int, metric: str) -> Found:
     return np.sqrt(np.maximum(distances, 0)) if metric == "euclidean" else distances, rows
 
 
+def _kernels() -> list[str]:
+    return sorted({pool["architecture"] for pool in threadpool_info() if "architecture" in pool})
+
+
+def _load_faiss() -> None:
+    # Its own OpenBLAS is old, and runs SSE code, four times slower, on a processor that it does
+    # not know. NumPy's names the right kernels.
+    if kernels := _kernels():
+        os.environ["OPENBLAS_CORETYPE"] = kernels[0]
+    import faiss  # noqa: F401
+
+
 @cache
 def _process_for_faiss() -> ProcessPoolExecutor:
     # It shares an OpenMP library with scikit-learn, whose scan gets one core once faiss is loaded.
-    return ProcessPoolExecutor(1, get_context("spawn"))
+    return ProcessPoolExecutor(1, get_context("spawn"), _load_faiss)
+
+
+def blas_kernels() -> str:
+    """Name the kernels that the peers multiply with. Two names mean that one peer is held back."""
+    return ", ".join(_process_for_faiss().submit(_kernels).result()) or "unknown"
 
 
 def timed(search: Search, *job: object, repeats: int = 5) -> Timed:

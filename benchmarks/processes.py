@@ -36,8 +36,9 @@ print(*sizes, peak() - before, peak())
 """
 
 _INTERRUPT = """
-import _thread, threading, time, numpy as np
+import _thread, signal, threading, time, numpy as np
 from knnlib import NearestNeighbors
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
 X = np.random.default_rng(0).normal(size=(1_000_000, 32))
 model = NearestNeighbors().fit(X)
 model.kneighbors(X[:5_000])
