@@ -7,7 +7,7 @@ from pathlib import Path
 
 import joblib
 
-from benchmarks import chart, estimators, jobs, models, peers, processes, reading, search
+from benchmarks import chart, estimators, jobs, models, processes, reading, search
 
 PARTS = {
     "headline": search.headline,
@@ -49,7 +49,6 @@ def main() -> None:
         f"Python {platform.python_version()}"
     )
     print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
-    print("BLAS kernels:", peers.blas_kernels())
     for name in args.parts or PARTS:
         races = PARTS[name]()
         if name == "headline":

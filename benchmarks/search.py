@@ -66,6 +66,7 @@ def _races(title: str, shapes: list[Shape]) -> list[Race]:
     heading(title, "Rows × columns", "knnlib", "Fastest peer", "Lead", "Other peers")
     races = [_race(shape) for shape in shapes]
     row("Geometric mean", "", "", f"{geometric_mean(race.ratio for race in races):.1f}x", "")
+    print("\nBLAS kernels:", peers.blas_kernels())
     return races
 
 
